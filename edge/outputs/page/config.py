@@ -1,0 +1,11 @@
+"""The `[page]` section of the config."""
+
+from typing import Annotated
+
+import msgspec
+
+
+class PageConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    enabled: bool = False
+    address: Annotated[str, msgspec.Meta(min_length=1)] = "127.0.0.1"  # "0.0.0.0" opens it to the local network
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0  # 0 takes any free port
