@@ -1,0 +1,1 @@
+"""Acquisition: picking up targets when nobody draws a box."""

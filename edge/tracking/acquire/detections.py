@@ -1,0 +1,22 @@
+"""What an acquirer tells the targets."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from edge.tracking.backlog import Frame
+
+Box = tuple[float, float, float, float]
+
+
+class Detection(NamedTuple):
+    box: Box
+    label: str | None = None  # None for a patch of motion, which is only a rough outline of a thing
+    sure: bool = True  # an unsure detection may confirm or correct a target, but starts none
+
+
+class Detections(NamedTuple):
+    """All that was seen in the frame at `time`, best first."""
+
+    time: float
+    found: Sequence[Detection]
+    earlier: Sequence[Frame] = ()  # if that frame is not the current one: it, then some of those since
