@@ -1,0 +1,1 @@
+"""Zones and early events: from tracked boxes to `event` messages."""
