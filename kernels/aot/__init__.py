@@ -1,0 +1,1 @@
+"""What turns numba source into plain shared libraries, and what that source may use."""
