@@ -48,8 +48,7 @@ def open_camera(spec: str, config: CameraConfig) -> "LiveSource":
     if named := _PI_CAMERA.fullmatch(spec):
         from edge.sources.picamera import pi_driver
 
-        return LiveSource(spec, pi_driver(int(named[1] or 0), config), config)
+        return LiveSource(spec, pi_driver(int(named[1] or 0), config))
     from edge.sources.capture import device_frames, stream_frames
 
-    driver = partial(stream_frames, spec) if _URL.match(spec) else partial(device_frames, spec, config)
-    return LiveSource(redact(spec), driver, config)
+    return LiveSource(redact(spec), partial(stream_frames if _URL.match(spec) else device_frames, spec, config))

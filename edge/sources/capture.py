@@ -9,6 +9,7 @@ import cv2
 
 from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE, CameraConfig
 from edge.sources.live import PATIENCE_S, Frames
+from edge.sources.shape import shaped
 
 MAX_LAG_S = 2.0  # a stream further behind than this is joined afresh
 DRIFT_S = 1e-4  # a frame; more than any two quartz clocks differ by
@@ -27,12 +28,12 @@ def device_frames(path: str, config: CameraConfig) -> Frames:
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
         capture.set(cv2.CAP_PROP_FPS, config.fps or DEFAULT_FPS)
-        yield from _read(capture)  # V4L2 stamps its buffers with the monotonic clock
+        yield from _paced(_read(capture), config)  # V4L2 stamps its buffers with the monotonic clock
     finally:
         capture.release()
 
 
-def stream_frames(url: str) -> Frames:
+def stream_frames(url: str, config: CameraConfig) -> Frames:
     limits = [
         cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
         int(2e3 * PATIENCE_S),
@@ -43,9 +44,9 @@ def stream_frames(url: str) -> Frames:
     capture = _open(url, cv2.CAP_FFMPEG, limits, "no stream there; check the address, user and password")
     try:
         if url.lower().startswith("rtsp"):
-            yield from on_our_clock(_read(capture))
+            yield from _paced(on_our_clock(_read(capture)), config)
         else:  # MJPEG has no times of its own: FFmpeg makes them up at 25 fps
-            yield from ((image, monotonic()) for image, _ in _read(capture))
+            yield from _paced(((image, monotonic()) for image, _ in _read(capture)), config)
     finally:
         capture.release()
 
@@ -61,6 +62,16 @@ def on_our_clock(frames: Frames) -> Frames:
         elif now - keeping_up > PATIENCE_S:
             raise OSError("the stream falls behind; choose a smaller one on the camera")
         yield image, sent_s + offset_s
+
+
+def _paced(frames: Frames, config: CameraConfig) -> Frames:
+    """No more frames than were asked for, since few cameras send just that rate."""
+    period_s = 1 / config.fps if config.fps else 0.0
+    due = 0.0
+    for image, moment in frames:
+        if (now := monotonic()) >= due:
+            due = max(due + period_s, now + period_s / 4)  # the slack forgives jitter
+            yield shaped(image, config), moment
 
 
 def _open(name: str, backend: int, parameters: list[int], advice: str) -> cv2.VideoCapture:

@@ -5,15 +5,12 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from time import monotonic
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.sources.camera import CameraConfig
-
 Image = NDArray[np.uint8]
 # A driver opens its camera and yields each picture with its moment on the monotonic clock. It raises OSError, in
-# words for the user, when the camera fails. A picture that does not own its memory is only lent until the next.
+# words for the user, when the camera fails.
 Frames = Generator[tuple[Image, float], None, None]
 Driver = Callable[[], Frames]
 
@@ -23,8 +20,6 @@ PATIENCE_S = 5.0  # silence after which a driver gives up and is opened again
 HUNG_S = 20.0  # a driver that has not even given up by now never will
 RETRY_S = 1.0
 MAX_AGE_S = 5.0  # a timestamp older than this comes from some other clock
-
-_ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 class CameraStuck(OSError):
@@ -36,10 +31,10 @@ class LiveSource:
 
     live = True
 
-    def __init__(self, name: str, driver: Driver, config: CameraConfig) -> None:
+    def __init__(self, name: str, driver: Driver) -> None:
         self.name = name
         self.dropped = 0
-        self._driver, self._config = driver, config
+        self._driver = driver
         self._arrived = threading.Condition()
         self._newest: tuple[Image, float] | None = None
         self._time_s = -1.0
@@ -96,8 +91,6 @@ class LiveSource:
             stop.wait(RETRY_S)
 
     def _deliver(self, frames: Frames, stop: threading.Event) -> None:
-        period_s = 1 / self._config.fps if self._config.fps else 0.0
-        due = 0.0
         for image, moment in frames:
             if stop.is_set():
                 return
@@ -105,24 +98,8 @@ class LiveSource:
             self._failure = None
             if not 0 <= now - moment < MAX_AGE_S:
                 moment = now
-            if moment < due - period_s / 2:  # faster than was asked for; the half period forgives jitter
-                continue
-            due = max(due + period_s, moment + period_s / 2)
             self._time_s = max(moment - self._began, self._time_s + 1e-3, 0.0)
-            frame = _as_configured(image, self._config), self._time_s
             with self._arrived:
                 self.dropped += self._newest is not None
-                self._newest = frame
+                self._newest = image, self._time_s
                 self._arrived.notify()
-
-
-def _as_configured(image: Image, config: CameraConfig) -> Image:
-    """The picture in memory of its own. One that is lent is copied, unless turning it has done that already."""
-    shaped: cv2.typing.MatLike = image
-    if config.size and config.size != (image.shape[1], image.shape[0]):
-        shaped = cv2.resize(shaped, config.size, interpolation=cv2.INTER_AREA)
-    if config.rotation:
-        shaped = cv2.rotate(shaped, _ROTATIONS[config.rotation])
-    if config.flip != "none":
-        shaped = cv2.flip(shaped, int(config.flip == "horizontal"))
-    return np.require(shaped, np.uint8, ["OWNDATA"])

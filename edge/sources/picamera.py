@@ -10,7 +10,8 @@ from typing import Any
 import cv2
 
 from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE, CameraConfig
-from edge.sources.live import PATIENCE_S, Driver, Frames
+from edge.sources.live import PATIENCE_S, Driver, Frames, Image
+from edge.sources.shape import shaped
 
 BUFFERS = 4  # each is given back at once, so few are enough; they come out of a Zero 2 W's small CMA pool
 
@@ -43,15 +44,22 @@ def _frames(picamera2: Any, number: int, config: CameraConfig) -> Frames:
             request = camera.capture_request(wait=PATIENCE_S)
             try:
                 with picamera2.MappedArray(request, "main", write=False) as mapped:
-                    image = mapped.array[:] if form == "RGB888" else cv2.cvtColor(mapped.array, cv2.COLOR_YUV2BGR_NV12)
-                    yield image, request.get_metadata().get("SensorTimestamp", 0) / 1e9
+                    image = _copied_out(mapped.array, form, config)
+                moment = request.get_metadata().get("SensorTimestamp", 0) / 1e9
             finally:
                 request.release()
+            yield image, moment
     except TimeoutError:
         raise OSError("it stopped sending pictures; check the ribbon cable") from None
     finally:
         camera.cancel_all_and_flush()  # or stopping would queue behind the capture that timed out
         camera.close()
+
+
+def _copied_out(buffer: Image, form: str, config: CameraConfig) -> Image:
+    """One pass over the camera's buffer: a picture that had to be turned needs no other copy."""
+    image = shaped(cv2.cvtColor(buffer, cv2.COLOR_YUV2BGR_NV12) if form == "NV12" else buffer, config)
+    return image.copy() if image is buffer else image
 
 
 def _open(picamera2: Any, number: int) -> Any:
