@@ -60,9 +60,9 @@ def _pack_box(box: list[float], size: tuple[int, int]) -> bytes:
 
 def step_units(size: tuple[int, int]) -> NDArray[np.float64]:
     """What one unit of each stored channel is worth, with the box in the pixels of a picture of this size."""
-    return np.array([*size, *size] + [1] * (len(STEP_CHANNELS) - len(BOX))) / ONE
+    return np.array([*size, *size] + [1] * (len(STEP_CHANNELS) - len(BOX)), np.float64) / ONE
 
 
 def unpack_steps(steps: bytes, size: tuple[int, int]) -> NDArray[np.float64]:
     """Steps laid end to end, as rows of STEP_CHANNELS."""
-    return np.frombuffer(steps, "<i2").reshape(-1, len(STEP_CHANNELS)) * step_units(size)
+    return np.asarray(np.frombuffer(steps, "<i2").reshape(-1, len(STEP_CHANNELS)) * step_units(size))
