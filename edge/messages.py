@@ -1,0 +1,111 @@
+"""What edgetrack says. The socket, the log and replay all carry these, as plain dicts or one JSON object a line."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+PROTOCOL = 1
+
+Message = dict[str, Any]  # any of the shapes below; readers ignore types and keys that they do not know
+Steps = dict[int, bytes]  # each target's step features on one frame, as little-endian 16-bit integers
+
+
+class Hello(TypedDict):
+    """Sent on connecting and at the top of each log segment, and again whenever something in it changes."""
+
+    type: Literal["hello"]
+    protocol: int
+    board: str
+    run: int
+    source: str
+    size: list[int] | None  # width and height; None until the first frame
+    zones: list[dict[str, Any]]  # in pixels of `size`
+    models: list[dict[str, Any]]  # each has a name and a threshold
+
+
+class Target(TypedDict):
+    id: int
+    state: Literal["tracking", "lost"]
+    box: list[float] | None  # x, y, w, h in pixels from the top left; None when lost
+    confidence: float
+    angle: NotRequired[float]
+
+
+class Frame(TypedDict):
+    type: Literal["frame"]
+    seq: int
+    frame: int  # counts the frames handled in this run, from 0
+    time: float  # seconds on the source's clock; never decreases
+    targets: list[Target]
+    zones: NotRequired[dict[str, str]]
+    events: NotRequired[list[dict[str, Any]]]  # those under way
+
+
+class Event(TypedDict):
+    type: Literal["event"]
+    seq: int
+    name: str
+    target: int
+    phase: Literal["start", "end"]
+    began: float
+    time: float
+    score: NotRequired[float]
+    zone: NotRequired[str]
+
+
+class Status(TypedDict):
+    """Sent once a second, with or without frames, and at the end of a run."""
+
+    type: Literal["status"]
+    seq: int
+    time: float
+    wall: float  # seconds since 1970; only a label, since a board has no clock battery
+    fps: float  # frames handled a second of real time, since the last status
+    frame_ms: float  # mean time spent on one of them
+    worst_ms: float
+    dropped: int  # frames of a live source skipped in this run
+    unlogged: int  # messages of this run that did not reach the disk
+    problems: list[str]
+
+
+class Mark(TypedDict):
+    """A person's label for a stretch of time."""
+
+    type: Literal["mark"]
+    seq: int
+    name: str
+    target: int | None  # None when it was not said and there was not exactly one
+    start: float
+    end: float
+    time: float
+
+
+class Reply(TypedDict):
+    """The answer to a command. Only its sender gets it, so it has no `seq`."""
+
+    type: Literal["reply"]
+    ok: bool
+    error: NotRequired[str]
+    target: NotRequired[int]
+
+
+class LoggedCommand(TypedDict):
+    """Only in the log."""
+
+    type: Literal["command"]
+    time: float
+    command: dict[str, Any]
+    reply: Reply
+
+
+class LoggedConfig(TypedDict):
+    """Only in the log, after each `hello`: what was in force."""
+
+    type: Literal["config"]
+    format: int
+    config: dict[str, Any]
+    versions: dict[str, str]
+    steps: dict[str, Any]  # the version and the channel names of the step features
+
+
+def reply(error: object = None, **details: Any) -> Message:
+    outcome = {"ok": True} if error is None else {"ok": False, "error": str(error)}
+    return {"type": "reply", **outcome, **details}

@@ -1,0 +1,29 @@
+"""Where messages go."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from edge.messages import Message
+    from edge.sources import Image
+
+
+class Output:
+    """Called from the frame loop, so `publish` must be quick and must not raise. Messages are shared: never edit one."""
+
+    @property
+    def problems(self) -> Sequence[str]:
+        """What is wrong now, for `status`."""
+        return ()
+
+    def publish(self, messages: list[Message], image: Image | None) -> None:
+        """Take what one turn of the loop said. With an image, the first message is its `frame`.
+
+        The image belongs to the caller and may be reused after this returns.
+        """
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,20 @@
+"""What the writer and the reader agree on. See https://mcap.dev/spec for the records."""
+
+import struct
+
+FORMAT = 1
+MAGIC = b"\x89MCAP0\r\n"
+
+# A topic's channel id is its place here, from 1. Ids never change, so a chunk can be read when all else is lost.
+TOPICS = ("hello", "config", "frame", "steps", "idle", "event", "status", "mark", "command")
+CHANNELS = {topic: number for number, topic in enumerate(TOPICS, 1)}
+
+MAX_CHUNK_BYTES = 16 << 20  # before compression; the reader takes a larger claim for damage
+MAX_SEGMENT_BYTES = 256 << 20
+
+MESSAGE_OPCODE, CHUNK_OPCODE, DATA_END_OPCODE = 0x05, 0x06, 0x0F
+RECORD = struct.Struct("<BQ")  # opcode, length
+MESSAGE = struct.Struct("<BQHIQQ")  # opcode, length, channel, sequence, log time, publish time
+CHUNK = struct.Struct("<BQQQQI8sQ")  # opcode, length, first and last time, size, CRC, compression, packed size
+ZSTD = b"\x04\x00\x00\x00zstd"
+ZSTD_OFFSET = CHUNK.size - 16

@@ -1,0 +1,52 @@
+"""Where frames come from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from edge.config import Config
+
+    Image = NDArray[np.uint8]
+
+
+class Source:
+    """Iterating gives `(image, time_s)`, with times that start near 0 on a monotonic clock.
+
+    A live source gives None about four times a second while no frame comes, and may change its frame size.
+    """
+
+    name: str  # safe to show and to log
+    live = False
+    size: tuple[int, int] | None = None  # width and height, where known before the first frame
+    length: int | None = None  # frames expected, for showing progress
+    boxes: tuple[tuple[float, float, float, float], ...] = ()  # what to follow, where the source itself knows
+    models: tuple[str, ...] = ()  # event models that come with the source
+    dropped = 0  # frames skipped because a newer one came first
+    problem: str | None = None
+
+    def __iter__(self) -> Iterator[tuple[Image, float] | None]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass
+
+
+def open_source(config: Config) -> Source:
+    path = Path(config.source)
+    if path.is_dir():
+        from edge.sources.folder import Folder
+
+        return Folder(path, config.fps)
+    if path.is_file():
+        from edge.sources.video import Video
+
+        return Video(path, config.fps)
+    raise ValueError(
+        f"there is no video or folder {config.source}; other sources are demo, picamera, /dev/videoN, a URL"
+    )

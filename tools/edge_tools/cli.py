@@ -1,0 +1,74 @@
+"""The `edgetrack` command. Only the subcommand that is called gets imported."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+COMMANDS = {
+    "run": "follow targets in a camera, video or folder of images",
+    "watch": "show what a running edgetrack says, or run a program on an event",
+    "ctl": "tell a running edgetrack to track, drop, mark or reload, or ask its status",
+    "replay": "summarise, view or export a log, or try other models and zones on it",
+    "train": "learn an early event detector from logs, videos or CSV streams",
+    "eval events": "measure an event model on labelled data",
+    "eval tracking": "measure trackers on a dataset",
+    "bench": "time the tracker on this machine",
+    "doctor": "check the camera, the installation and the config",
+}
+EXTRAS = {"onnxruntime": "onnx", "daqp": "tools", "sklearn": "tools", "tqdm": "tools", "matplotlib": "tools"}
+MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    logging.basicConfig(format="%(message)s")
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+        return PIPE_CLOSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except ModuleNotFoundError as error:
+        extra = EXTRAS.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        cause = f"this needs {error.name}; in edgetrack's source folder, run: pip install '.[{extra}]'"
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ValueError as error:
+        cause = str(error)
+    print("edgetrack:", " ".join(cause.splitlines()), file=sys.stderr)
+    return MISTAKE
+
+
+def _dispatch(words: list[str]) -> int:
+    for name, purpose in COMMANDS.items():
+        depth = len(name.split())
+        if words[:depth] == name.split():
+            command = import_module(f"edge_tools.commands.{name.replace(' ', '_')}")
+            parser = Parser(prog=f"edgetrack {name}", description=purpose.capitalize() + ".")
+            command.add_arguments(parser)
+            parser.add_argument("--config", metavar="FILE", help="a TOML config; flags override it")
+            return int(command.run(parser.parse_args(words[depth:])))
+    if words == ["--version"]:
+        from importlib.metadata import version
+
+        print("edgetrack", version("edgetrack"))
+    elif not words or words[-1] in ("-h", "--help"):
+        print("usage: edgetrack COMMAND [--help]\n\nFollow anything on camera, and flag events early.\n")
+        print(*(f"  {name:15}{purpose}" for name, purpose in COMMANDS.items()), sep="\n")
+        print("\nTry: edgetrack run demo")
+    else:
+        raise ValueError(f"there is no command {' '.join(words[:2])!r}; choose from {', '.join(COMMANDS)}")
+    return 0
