@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,9 @@ def build(unit: str, arch: str, variants: list[str], out: Path, assembly: Path |
 def link(code: bytes, arch: str, library: Path) -> None:
     """An undefined symbol here means that a kernel raises, allocates or calls libm."""
     linker = os.environ.get("LD") or ("ld" if arch == platform.machine() else f"{arch}-linux-gnu-ld")
+    if not shutil.which(linker):
+        package = "binutils" if arch == platform.machine() else f"binutils-{arch.replace('_', '-')}-linux-gnu"
+        sys.exit(f"the linker {linker} is missing: install {package}, or name another in $LD")
     flags = ["-shared", "-s", "-z", "defs", "-z", "noexecstack", "-z", "max-page-size=16384"]  # a Pi 5 has 16 KiB pages
     flags += [f"--ignore-unresolved-symbol={name}" for name in FROM_LIBC]
     with tempfile.TemporaryDirectory() as folder:
@@ -43,13 +47,11 @@ def link(code: bytes, arch: str, library: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("unit", nargs="?", choices=UNITS, help="default: all")
-    parser.add_argument("--arch", default=platform.machine())
+    parser.add_argument("--arch", choices=list(VARIANTS), default=platform.machine())
     parser.add_argument("--variant", action="append", help="default: all of the architecture")
     parser.add_argument("--out", type=Path, default=ROOT / "edge/compiled")
     parser.add_argument("--assembly", type=Path, help="a folder to write the assembly to")
     args = parser.parse_args()
-    if args.arch not in VARIANTS or sys.maxsize < 2**32:
-        sys.exit(f"edgetrack needs a 64-bit system ({' or '.join(VARIANTS)}); on a Pi, use 64-bit Raspberry Pi OS")
     if not args.unit:
         for unit in UNITS:  # a process each, so that the memory of one is free before the next
             print(f"compiling the {unit} kernels for {args.arch}", flush=True)

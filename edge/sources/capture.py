@@ -77,7 +77,7 @@ def _paced(frames: Frames, config: CameraConfig) -> Frames:
 def _open(name: str, backend: int, parameters: list[int], advice: str) -> cv2.VideoCapture:
     # Their own messages would come at every retry, and can quote a URL with its password.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top
     capture = cv2.VideoCapture(name, backend, parameters)
     if not capture.isOpened():
         raise OSError(advice)

@@ -8,6 +8,8 @@ from time import monotonic
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.sources import Source
+
 Image = NDArray[np.uint8]
 # A driver opens its camera and yields each picture with its moment on the monotonic clock. It raises OSError, in
 # words for the user, when the camera fails.
@@ -26,14 +28,13 @@ class CameraStuck(OSError):
     """The driver hangs and holds the camera, which only the end of the process can free."""
 
 
-class LiveSource:
+class LiveSource(Source):
     """Iterating gives (picture, seconds since the start), or None for each TURN_S without one."""
 
     live = True
 
     def __init__(self, name: str, driver: Driver) -> None:
         self.name = name
-        self.dropped = 0
         self._driver = driver
         self._arrived = threading.Condition()
         self._newest: tuple[Image, float] | None = None
@@ -43,12 +44,6 @@ class LiveSource:
         self._hung: threading.Thread | None = None
         self._start()
 
-    @property
-    def problem(self) -> str | None:
-        stalled = monotonic() - self._last_frame > STALL_S
-        cause = self._failure or ("no picture is arriving" if stalled else None)
-        return cause and f"camera {self.name}: {cause}"
-
     def __iter__(self) -> Iterator[tuple[Image, float] | None]:
         while not self._stop.is_set():
             with self._arrived:
@@ -57,6 +52,9 @@ class LiveSource:
                 frame, self._newest = self._newest, None
             if frame is None:
                 self._replace_hung_driver()
+            stalled = monotonic() - self._last_frame > STALL_S
+            cause = self._failure or ("no picture is arriving" if stalled else None)
+            self.problem = cause and f"camera {self.name}: {cause}"
             yield frame
 
     def close(self) -> None:

@@ -1,0 +1,86 @@
+# Each target sets up what it needs in .venv. `make help` lists them.
+
+PYTHON ?= python3
+# A folder of public footage and event sets, for the benchmarks and for the tests that need real data.
+DATA ?= $(EDGETRACK_TEST_DATA)
+export EDGETRACK_TEST_DATA := $(DATA)
+
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+# The kernels have a rule of their own below, so the install leaves them out.
+INSTALL := HATCH_BUILD_NO_HOOKS=true "$(BIN)/pip" install --quiet
+KERNEL_SOURCE := $(wildcard kernels/*.py kernels/*/*.py)
+KERNELS := $(patsubst kernels/%/exports.py,edge/compiled/.%.built,$(wildcard kernels/*/exports.py))
+READY := .venv/.build $(KERNELS)
+DEV := .venv/.dev $(KERNELS)
+
+.DELETE_ON_ERROR:
+.PHONY: all help demo test lint wheels test-installs test-arm test-picamera demo-model bench-events bench-falls
+.PHONY: fuzz-events clean
+
+all: $(READY) ## install into .venv and compile the kernels
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
+
+demo: $(READY) ## track and warn on a generated scene
+	edgetrack run demo --realtime --view
+
+test: lint $(DEV) ## lint, then run the tests on all cores
+	pytest --numprocesses auto --dist worksteal
+
+lint: .venv/.dev ## check style and types
+	ruff check .
+	ruff format --check .
+	mypy
+
+wheels: build/wheel-x86_64 build/wheel-aarch64 ## build both wheels into dist/ (needs the other one's binutils)
+
+test-installs: $(DEV) build/wheel-$(shell uname -m) ## install from a wheel, from git, on the oldest stack, as a service
+	pytest --numprocesses auto tests/installs/test_package.py tests/installs/test_installer.py
+
+test-arm: $(DEV) build/wheel-aarch64 build/bookworm/.built ## run the aarch64 wheel as an A53 and an A76 (needs qemu-user)
+	pytest --numprocesses auto tests/installs/test_arm.py
+
+test-picamera: $(DEV) build/wheel-aarch64 build/trixie/.built ## run the real picamera2 on libcamera's virtual camera
+	pytest tests/installs/test_picamera2.py
+
+demo-model: $(DEV) ## train the demo's event model again
+	python benchmarks/demo_model.py
+
+bench-events: $(DEV) .venv/.bench ## compare MMED with its rivals on the event sets in DATA
+	python benchmarks/events.py "$(DATA)"
+
+bench-falls: $(DEV) ## run detector, tracker and MMED on the falls in DATA
+	python benchmarks/falls.py "$(DATA)"
+
+fuzz-events: $(DEV) .venv/.fuzz ## fuzz the readers of models and labels
+	python tests/events/fuzz.py
+
+clean: ## remove all that was built
+	rm -rf .venv build dist edge/compiled
+
+.venv/.build: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "edgetrack needs Python 3.11 or newer: make PYTHON=...")'
+	@$(PYTHON) kernels/host.py
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable ".[build]"
+	@touch $@
+
+.venv/.dev .venv/.bench .venv/.fuzz: .venv/.%: .venv/.build
+	$(INSTALL) --editable ".[$*]"
+	@touch $@
+
+edge/compiled/.%.built: $(KERNEL_SOURCE) | .venv/.build
+	python -m kernels.build $*
+	@touch $@
+
+PACKAGED := $(shell find edge tools -type f -not -path '*/__pycache__/*' -not -path 'edge/compiled/*')
+build/wheel-%: pyproject.toml README.md $(PACKAGED) $(KERNEL_SOURCE) | .venv/.build
+	rm -f dist/edgetrack-*_$*.whl
+	EDGETRACK_ARCH=$* hatchling build --target wheel
+	@mkdir -p build && touch $@
+
+build/%/.built: tests/installs/arm-root.sh pyproject.toml | .venv/.build
+	sh tests/installs/arm-root.sh $* $(@D)
+	@touch $@
