@@ -22,7 +22,8 @@ rm -rf "${root:?}/dev" "$root/tmp" # qemu would show these in place of the host'
 [ -e "$root/lib" ] || ln -s usr/lib "$root/lib"
 
 add() {
-    pip install --quiet --no-compile --no-warn-conflicts --target "$root/site" --python-version $python --only-binary=:all: \
+    pip install --quiet --no-compile --no-warn-conflicts --target "$root/site" --python-version "$python" \
+        --only-binary=:all: \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 "$@"
 }
 set -f

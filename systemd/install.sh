@@ -1,0 +1,133 @@
+#!/bin/sh
+set -eu
+umask 022
+
+usage() {
+    cat <<END
+Install, upgrade or remove the edgetrack service. Its config and log are never touched.
+
+usage: sudo $0 [OPTION]...
+  --extras LIST   also install these extras: onnx, tools or onnx,tools
+  --user NAME     the user that the service runs as (default: edgetrack, which is created)
+  --prefix DIR    where the program goes (default: /opt/edgetrack)
+  --root DIR      lay the files out under DIR, and leave apt and systemd alone
+  --uninstall     remove the program and the unit
+END
+}
+
+fail() {
+    echo "install.sh: $*" >&2
+    exit 2
+}
+
+source=$(cd "$(dirname "$0")/.." && pwd)
+python=/usr/bin/python3 # the one that apt's picamera2 is for
+root='' user='' prefix='' extras='' action=install_all
+
+while [ $# -gt 0 ]; do
+    case $1 in
+    --*=*)
+        option=$1 && shift
+        set -- "${option%%=*}" "${option#*=}" "$@" && continue
+        ;;
+    --extras | --user | --prefix | --root)
+        [ -n "${2-}" ] || fail "$1 needs a value"
+        case $1 in
+        --extras) extras="[$2]" ;;
+        --user) user=$2 ;;
+        --prefix) prefix=${2%/} ;;
+        --root) root=$(realpath -m "$2") ;;
+        esac
+        shift
+        ;;
+    --uninstall) action=uninstall ;;
+    -h | --help) usage && exit ;;
+    *) fail "there is no option $1 (see --help)" ;;
+    esac
+    shift
+done
+
+unit=$root/etc/systemd/system/edgetrack.service
+users=$root/etc/sysusers.d/edgetrack.conf
+config=$root/etc/edgetrack/config.toml
+command=$root/usr/local/bin/edgetrack
+
+# An upgrade or removal keeps to what the last install chose.
+installed() { [ ! -f "$unit" ] || sed -n "s|$1|\\1|p" "$unit"; }
+: "${user:=$(installed '^User=\(.*\)')}" "${user:=edgetrack}"
+: "${prefix:=$(installed '^ExecStart=\(.*\)/bin/edgetrack .*')}" "${prefix:=/opt/edgetrack}"
+venv=$root$prefix
+mark=$venv/.installed-by-edgetrack
+
+case $user in root | [!a-z_]* | *[!a-z0-9_-]*) fail "--user $user: give the name of an unprivileged user" ;; esac
+case $extras in '' | '[onnx]' | '[tools]' | '[onnx,tools]' | '[tools,onnx]') ;; *) fail "the extras are onnx and tools" ;; esac
+case $prefix in
+[!/]* | *[!A-Za-z0-9/._-]*) fail "--prefix $prefix: give an absolute path of letters, digits and . _ -" ;;
+/home/* | /root/* | /tmp/* | /var/tmp/*) fail "--prefix $prefix: the service may not see home or temporary folders" ;;
+esac
+[ -e "$mark" ] || [ -z "$(ls -A "$venv" 2>/dev/null)" ] || fail "$venv holds other files; choose another --prefix"
+[ -n "$root" ] || [ "$(id -u)" = 0 ] || fail "run this with sudo"
+
+install_packages() {
+    apt-get update -qq || echo "apt's lists could not be refreshed; going on with the old ones"
+    set -- python3-venv python3-numpy binutils
+    if apt-cache show python3-picamera2 >/dev/null 2>&1; then set -- "$@" python3-picamera2; fi
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade "$@"
+}
+
+pip() { TMPDIR=$scratch "$venv/bin/python" -m pip --quiet --no-cache-dir --disable-pip-version-check "$@"; }
+
+install_program() {
+    scratch=$(mktemp -d -p /var/tmp) # /tmp can be in memory, which a Zero 2 W cannot spare
+    trap 'rm -rf "$scratch"' EXIT
+    mkdir -p "$venv" "$(dirname "$command")"
+    touch "$mark"
+    "$python" -m venv --system-site-packages "$venv"
+
+    wheel=$(find "$source/dist" -name "edgetrack-*_$(uname -m).whl" 2>/dev/null | sort -V | tail -n 1)
+    if [ -z "$wheel" ]; then
+        echo "Compiling the kernels, since dist/ has no wheel for this machine. On a small board this takes a while."
+        pip wheel --no-deps --wheel-dir "$scratch" "$source"
+        wheel=$(echo "$scratch"/edgetrack-*.whl)
+    fi
+
+    echo "Installing $(basename "$wheel") into $prefix"
+    # picamera2 is compiled against the system's numpy, which OpenCV would otherwise replace.
+    "$python" -Ic 'import numpy; print("numpy==" + numpy.__version__)' >"$scratch/keep.txt"
+    pip install --force-reinstall --no-deps "$wheel" # even if the version is the same
+    pip install --constraint "$scratch/keep.txt" "$wheel$extras"
+    ln -sfn "$prefix/bin/edgetrack" "$command"
+}
+
+install_service() {
+    mkdir -p "$(dirname "$unit")" "$(dirname "$users")" "$(dirname "$config")"
+    printf 'g edgetrack -\nu %s -:edgetrack "edgetrack service" /var/lib/edgetrack\n' "$user" >"$users"
+    [ "${SUDO_USER:-root}" = root ] || echo "m $SUDO_USER edgetrack" >>"$users"
+    systemd-sysusers --root="${root:-/}" "$users"
+    group=$(sed -n 's/^edgetrack:[^:]*:\([0-9]*\):.*/\1/p' "$root/etc/group")
+    # Only the group may read it, since a camera's address can hold a password.
+    [ -e "$config" ] || install -m 640 -g "$group" "$source/systemd/config.toml" "$config"
+    sed "s|/opt/edgetrack|$prefix|; s|^User=.*|User=$user|" "$source/systemd/edgetrack.service" >"$unit"
+}
+
+install_all() {
+    "$python" "$source/kernels/host.py"
+    [ -n "$root" ] || install_packages
+    install_program
+    install_service
+    [ -z "$root" ] || return 0
+    systemctl daemon-reload
+    systemctl enable --quiet edgetrack
+    systemctl restart edgetrack || fail "the service did not start; see journalctl -u edgetrack and edgetrack doctor"
+    echo "edgetrack is running. Log in again to join the group edgetrack, then try: edgetrack doctor; edgetrack watch"
+}
+
+uninstall() {
+    [ -f "$unit" ] || [ -e "$mark" ] || fail "edgetrack is not installed"
+    [ -n "$root" ] || [ ! -f "$unit" ] || systemctl disable --now --quiet edgetrack
+    rm -rf "$venv" "$unit" "$users" "$command"
+    [ -n "$root" ] || systemctl daemon-reload
+    echo "Removed. The config in /etc/edgetrack, the log in /var/lib/edgetrack, and their user and group are kept."
+}
+
+$action
