@@ -4,57 +4,93 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from edge.tracking.acquire.detections import Box
+from edge.tracking.acquire.boxes import Box
 from edge.tracking.backlog import Frame, thinned
 from edge.tracking.tracker import Tracker
 
-CATCH_UP_FRAMES = 4  # tracker updates in one frame for a target that began in the past: as dear as being lost
+CATCH_UP_FRAMES = 3  # past frames gone through in one update: with the current one, as dear as being lost
+TRAIL_FRAMES = 256  # how late a detection can be and still be matched with where the target was
 
 
 class Target:
-    def __init__(self, id: int, method: str, box: Box, frames: Sequence[Frame], time: float) -> None:
-        """Start on `box` in the first of `frames`. The last is the current one, at `time`."""
+    def __init__(self, id: int, tracker: Tracker, frames: Sequence[Frame], time: float) -> None:
+        """`tracker` has seen the first of `frames`. The last is the current one, at `time`."""
         self.id = id
+        self.tracker = tracker
         self.label: str | None = None
         self.chosen = False  # by a person, as opposed to acquired
-        self.found = True
-        self.found_at = time
-        self.tracker = Tracker(method)
-        self.tracker.init(frames[0], box)
-        self.behind = deque(thinned(frames[:-1])[1:])  # frames that the tracker has yet to see
+        self.announced = False  # not until it has caught up with the present
+        self.found = False
+        self.box: Box = tracker.box  # where it was last found
+        self.found_at = self.found_since = self._found_before = time
+        self.confirmed_at, self.confirmed_box, self.misses = time, self.box, 0  # by the acquirer
+        self._trail: deque[tuple[float, Box]] = deque(maxlen=TRAIL_FRAMES)
+        self.resume(frames, time)
+
+    def resume(self, frames: Sequence[Frame], time: float) -> None:
+        """Go on from the first of `frames`, where the tracker has just been put on the thing."""
         self._shape = frames[0].shape
+        self._behind = deque(thinned(frames[:-1])[1:])
+        self.box, self.found_at = self.tracker.box, time
         if len(frames) > 1:
             self.update(frames[-1], time)
+        else:
+            self._note(True, time)
+
+    @property
+    def catching_up(self) -> bool:
+        return bool(self._behind)
 
     def update(self, frame: Frame, time: float) -> None:
-        for _ in range(min(len(self.behind), CATCH_UP_FRAMES)):
-            self._follow(self.behind.popleft())
-        if self.behind:
-            self.behind.append(frame.copy())
-            return
-        self._follow(frame)
-        if self.found:
-            self.found_at = time
+        if self._behind:
+            for _ in range(min(len(self._behind), CATCH_UP_FRAMES)):
+                self._follow(self._behind.popleft())
+            if self._behind:
+                self._behind.append(frame.copy())
+                return
+        self._note(self._follow(frame), time)
 
-    def _follow(self, frame: Frame) -> None:
-        if frame.shape != self._shape:
-            self.tracker.rescale(frame.shape[1] / self._shape[1], frame.shape[0] / self._shape[0])
-            self._shape = frame.shape
-        self.found = self.tracker.update(frame)[0]
+    def correct(self, frame: Frame, box: Box, time: float) -> None:
+        self.tracker.correct(frame, box)
+        self._note(True, time)
+
+    def confirm(self, time: float) -> None:
+        self.confirmed_at, self.confirmed_box, self.misses = time, self.box, 0
+
+    def hide(self) -> None:
+        """Call it lost on this frame, although the tracker has found something."""
+        self.found, self.found_at = False, self._found_before
+
+    def box_at(self, time: float) -> Box:
+        """Where it had last been found at `time`."""
+        return next((box for then, box in reversed(self._trail) if then <= time), self.box)
 
     def published(self) -> dict[str, Any]:
-        tracker = self.tracker
-        x, y, w, h = tracker.box
-        target: dict[str, Any] = {
-            "id": self.id,
-            "state": "tracking" if self.found else "lost",
-            "box": [round(x * 10) / 10, round(y * 10) / 10, round(w * 10) / 10, round(h * 10) / 10]
-            if self.found
-            else None,
-            "confidence": round(tracker.confidence * 100) / 100,
-        }
+        confidence = round(self.tracker.confidence * 100) / 100  # several times faster than round(x, 2)
+        target: dict[str, Any] = {"id": self.id, "state": "lost", "box": None, "confidence": confidence}
+        if self.found:
+            x, y, w, h = self.box
+            target["state"] = "tracking"
+            target["box"] = [round(x * 10) / 10, round(y * 10) / 10, round(w * 10) / 10, round(h * 10) / 10]
+            if (angle := self.tracker.angle) is not None:
+                target["angle"] = round(angle * 10) / 10
         if self.label is not None:
             target["class"] = self.label
-        if tracker.angle is not None:
-            target["angle"] = round(tracker.angle * 10) / 10 if self.found else None
         return target
+
+    def _follow(self, frame: Frame) -> bool:
+        if frame.shape != self._shape:
+            sx, sy = frame.shape[1] / self._shape[1], frame.shape[0] / self._shape[0]
+            self.tracker.rescale(sx, sy)
+            self._shape = frame.shape
+            self.box = self.confirmed_box = self.box[0] * sx, self.box[1] * sy, self.box[2] * sx, self.box[3] * sy
+            self._trail.clear()
+        return self.tracker.update(frame)[0]
+
+    def _note(self, found: bool, time: float) -> None:
+        if found:
+            if not self.found:
+                self.found_since = time
+            self.box, self._found_before, self.found_at = self.tracker.box, self.found_at, time
+            self._trail.append((time, self.box))
+        self.found, self.announced = found, True

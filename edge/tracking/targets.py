@@ -1,11 +1,21 @@
 """The set of targets that the pipeline steps. It knows no clock and no thread."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
-from edge.tracking.acquire.detections import Box, Detections
+from edge.tracking.acquire import matching
+from edge.tracking.acquire.boxes import Box, apart, shift
+from edge.tracking.acquire.detections import Detection, Detections
 from edge.tracking.backlog import Frame
 from edge.tracking.target import Target
+from edge.tracking.tracker import Tracker
+
+STUCK_LOOKS = 3  # a target is given up only after this many looks have missed it, however rare looks are
+STUCK_SIZES = (
+    0.5  # one that has moved further than this since it was last confirmed may be a thing too small to detect,
+)
+MOVING_PATIENCE = 4  # and gets this many times as long
 
 
 class Targets:
@@ -15,7 +25,7 @@ class Targets:
         self.method = method
         self.max_targets = max_targets
         self.forget_s = forget_s
-        self._targets: dict[int, Target] = {}
+        self._targets: list[Target] = []
         self._next_id = 1
         self._frame: Frame | None = None
         self._time = 0.0
@@ -24,50 +34,110 @@ class Targets:
         return len(self._targets)
 
     def __iter__(self) -> Iterator[Target]:
-        """The targets by id, without any that has yet to catch up with the current frame."""
-        return (target for target in self._targets.values() if not target.behind)
+        """The targets by id, without a new one that has yet to catch up with the current frame."""
+        return iter([target for target in self._targets if target.announced])
 
     def published(self) -> list[dict[str, Any]]:
-        return [target.published() for target in self]
+        return [target.published() for target in self._targets if target.announced]
 
     def update(self, frame: Frame, time: float) -> None:
         self._frame, self._time = frame, time
-        for target in self._targets.values():
+        for target in self._targets:
             target.update(frame, time)
+        self._targets = [target for target in self._targets if target.chosen or not self._long_lost(target)]
+        self._hide_twins()
 
-    def track(self, box: Box, earlier: Sequence[Frame] = ()) -> int:
+    def track(self, box: Box, earlier: Sequence[Frame] = (), tracker: Tracker | None = None) -> int:
         """Follow a box that a person chose, on the current frame or else on the first of the `earlier` ones.
 
-        With every slot taken, it replaces the acquired target that was found least recently.
+        A `tracker` that is already following it there is taken over. With every slot in use, the acquired target
+        that was found least recently makes way.
         """
-        acquired = [target for target in self._targets.values() if not target.chosen]
+        acquired = [target for target in self._targets if not target.chosen]
         full = len(self) >= self.max_targets
         if full and not acquired:
             raise ValueError(f"max_targets is {self.max_targets} and all are in use: drop a target first")
-        target = self._start(box, earlier)
+        target = self._start(box, earlier, tracker)
         target.chosen = True
         if full:
-            self.drop(min(acquired, key=lambda other: (other.found_at, -other.id)).id)
+            self._targets.remove(min(acquired, key=lambda other: (other.found_at, -other.id)))
+        self._hide_twins()
         return target.id
 
     def drop(self, id: int | None) -> None:
         """Stop following one target, or all of them."""
-        if id is None:
-            self._targets.clear()
-        elif self._targets.pop(id, None) is None:
-            ids = ", ".join(map(str, self._targets))
-            raise ValueError(f"there is no target {id}: " + (f"the ids in use are {ids}" if ids else "none is tracked"))
+        ids = [target.id for target in self._targets]
+        if id is not None and id not in ids:
+            in_use = f"the ids in use are {', '.join(map(str, ids))}" if ids else "none is being tracked"
+            raise ValueError(f"there is no target {id}: {in_use}")
+        self._targets = [target for target in self._targets if id is not None and target.id != id]
 
     def observe(self, detections: Detections) -> None:
-        """Start a target on each new thing."""
+        """Confirm and correct the targets that were seen, give up those that are stuck, and start on what is new."""
+        pairs = matching.match(self._targets, detections)
+        for target in list(self._targets):
+            if target in pairs:
+                with suppress(ValueError):  # a box that the tracker refuses leaves it as it was
+                    self._correct(target, pairs[target], detections)
+            if target in pairs or matching.is_occupied(target.box_at(detections.time), detections):
+                target.confirm(self._time)
+            else:
+                target.misses += 1
+                if self._stuck(target):
+                    self._targets.remove(target)
         for detection in detections.found:
-            if not self._targets:
-                self._start(detection.box, detections.earlier).label = detection.label
+            if detection.sure and detection not in pairs.values():
+                with suppress(ValueError):
+                    self._acquire(detection, detections)
+        self._hide_twins()
 
-    def _start(self, box: Box, earlier: Sequence[Frame]) -> Target:
+    def _correct(self, target: Target, detection: Detection, detections: Detections) -> None:
+        time = detections.time
+        target.label = target.label or detection.label
+        others = [other.box_at(time) for other in self._targets if other is not target and other.found]
+        if target.catching_up or not matching.needs_correcting(target, detection, others, time):
+            return
+        frames = self._frames(detections.earlier)
+        if target.found:  # it knows how the thing has moved since the detector saw it
+            (x, y, w, h), (dx, dy) = detection.box, shift(target.box_at(time), target.box)
+            target.correct(frames[-1], (x + dx, y + dy, w, h), self._time)
+        else:
+            target.tracker.init(frames[0], detection.box)
+            target.resume(frames, self._time)
+
+    def _acquire(self, detection: Detection, detections: Detections) -> None:
+        full = len(self) >= self.max_targets
+        spare = next(filter(self._long_lost, self._targets), None)  # a chosen one is kept until its slot is needed
+        if (spare or not full) and not matching.is_tracked(detection, self._targets, detections.time):
+            self._start(detection.box, detections.earlier).label = detection.label
+            if spare and full:
+                self._targets.remove(spare)
+
+    def _start(self, box: Box, earlier: Sequence[Frame], tracker: Tracker | None = None) -> Target:
+        frames = self._frames(earlier)
+        if tracker is None:
+            tracker = Tracker(self.method)
+            tracker.init(frames[0], box)
+        self._targets.append(Target(self._next_id, tracker, frames, self._time))
+        self._next_id += 1
+        return self._targets[-1]
+
+    def _frames(self, earlier: Sequence[Frame]) -> list[Frame]:
         if self._frame is None:
             raise ValueError("there is no frame to start a track on yet")
-        target = Target(self._next_id, self.method, box, [*earlier, self._frame], self._time)
-        self._targets[target.id] = target
-        self._next_id += 1
-        return target
+        return [*earlier, self._frame]
+
+    def _hide_twins(self) -> None:
+        """Call a second target on one thing lost. If it is only passing behind, it comes back with its id."""
+        if len(self._targets) > 1:
+            for target in matching.twins(self._targets):
+                target.hide()
+
+    def _long_lost(self, target: Target) -> bool:
+        return not target.found and self._time - target.found_at > self.forget_s
+
+    def _stuck(self, target: Target) -> bool:
+        if target.chosen or target.misses < STUCK_LOOKS:
+            return False
+        patience = MOVING_PATIENCE if apart(target.confirmed_box, target.box) > STUCK_SIZES else 1
+        return self._time - target.confirmed_at > patience * self.forget_s

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from edge.tracking.acquire.boxes import Box
 from edge.tracking.backlog import Frame
-
-Box = tuple[float, float, float, float]
 
 
 class Detection(NamedTuple):
