@@ -40,5 +40,5 @@ class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     def fitted(self, size: tuple[int, int]) -> "Zone":
         """The same zone in the pixels of a picture of this size."""
         width, height = self.size or size
-        points = tuple((x * size[0] / width, y * size[1] / height) for x, y in self.points)
+        points = tuple((x * (size[0] / width), y * (size[1] / height)) for x, y in self.points)
         return msgspec.structs.replace(self, size=size, **{"polygon" if self.polygon else "line": points})

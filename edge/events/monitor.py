@@ -1,0 +1,149 @@
+"""Zones and event models over all targets. It sees only what is logged, so a replay gives the same messages."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from edge.events.alert import Message
+from edge.events.compiled import Compiled
+from edge.events.detector import Watch
+from edge.events.model import MAX_EVENTS, Model
+from edge.events.steps import STEP_CHANNELS, step_units
+from edge.events.visits import ZoneWatch
+from edge.events.zones import Zone
+
+MAX_ZONES = 32
+Size = tuple[int, int]
+
+
+class ModelWatch:
+    """One model and every target."""
+
+    def __init__(self, model: Model) -> None:
+        if foreign := [name for name in model.inputs if name not in STEP_CHANNELS]:
+            raise ValueError(
+                f"the model of {model.events[0].name!r} needs the channel {foreign[0]!r}, which a camera does not give:"
+                " run it with edge.EventDetector"
+            )
+        self.model = model
+        self.watches: dict[int, list[Watch]] = {}
+        self._compiled = [(event, Compiled.of(model.inputs, event)) for event in model.events]
+        self._columns = np.array([STEP_CHANNELS.index(name) for name in model.inputs])
+        self._units = np.zeros(len(model.inputs))
+
+    def resize(self, size: Size) -> None:
+        self._units = step_units(self.model.size or size)[self._columns]
+
+    def update(self, time: float, steps: Mapping[int, bytes]) -> list[Message]:
+        messages = []
+        for target in [target for target in self.watches if target not in steps]:
+            messages += [message for watch in self.watches.pop(target) for message in watch.finish(time)]
+        for target, step in steps.items():
+            if target not in self.watches:
+                self.watches[target] = [Watch(event, compiled, target) for event, compiled in self._compiled]
+            values = np.frombuffer(step, "<i2")[self._columns] * self._units
+            for watch in self.watches[target]:
+                messages += watch.update(time, values)
+        return messages
+
+
+class Monitor:
+    def __init__(self, zones: Sequence[Zone] = (), models: Sequence[Model] = ()) -> None:
+        self.zones: tuple[Zone, ...] = ()  # in the pixels of the newest frame
+        self._given: tuple[Zone, ...] = ()
+        self._zones: list[ZoneWatch] = []
+        self._models: list[ModelWatch] = []
+        self._pending: list[Message] = []
+        self._first_size: Size | None = None
+        self._size: Size | None = None
+        self._time = 0.0
+        self.reconfigure(zones, models)
+
+    def reconfigure(self, zones: Sequence[Zone], models: Sequence[Model]) -> None:
+        """Take new zones and models. Those that are unchanged carry on; after an error, all do."""
+        _check_names("zones", [zone.name for zone in zones], MAX_ZONES)
+        _check_names("events", [event.name for model in models for event in model.events], MAX_EVENTS)
+        old = self._models
+        self._models = [next((w for w in old if w.model == model), None) or ModelWatch(model) for model in models]
+        for watch in old:
+            if watch not in self._models:
+                self._pending += watch.update(self._time, {})
+        self.zones = self._given = tuple(zones)
+        if self._size:
+            self._fit(self._size)
+
+    def update(
+        self, time: float, size: Size, targets: Iterable[Mapping[str, Any]], steps: Mapping[int, bytes]
+    ) -> tuple[dict[str, Any], list[Message]]:
+        """Give the frame message's `zones`, `events` and `scores`, and the event messages."""
+        self._time = time
+        if size != self._size:
+            self._fit(size)
+        messages, self._pending = self._pending, []
+        fields: dict[str, Any] = {"zones": {}, "events": []}
+        if self._zones:
+            messages += self._update_zones(time, {target["id"]: target["box"] for target in targets}, fields)
+        if self._models:
+            messages += self._update_models(time, steps, fields)
+        return fields, messages
+
+    def finish(self) -> list[Message]:
+        """End every event that is under way."""
+        messages, self._pending = self._pending, []
+        for zone in self._zones:
+            messages += zone.update(self._time, {})
+        for model in self._models:
+            messages += model.update(self._time, {})
+        return messages
+
+    def _update_zones(self, time: float, boxes: dict[int, Any], fields: dict[str, Any]) -> list[Message]:
+        messages = []
+        for zone in self._zones:
+            messages += zone.update(time, boxes)
+            fields["zones"][zone.zone.name] = zone.state
+            for visit in zone.visits.values():
+                if under_way := visit.inside.under_way or visit.approach.under_way:
+                    fields["events"].append(under_way)
+        return messages
+
+    def _update_models(self, time: float, steps: Mapping[int, bytes], fields: dict[str, Any]) -> list[Message]:
+        messages = []
+        fields["scores"] = scores = []
+        for model in self._models:
+            messages += model.update(time, steps)
+            for target, watches in model.watches.items():
+                for watch in watches:
+                    if watch.alert.under_way:
+                        fields["events"].append(watch.alert.under_way)
+                    if watch.score > -math.inf:
+                        event, score = watch.event, round(watch.score, 3)
+                        scores.append(
+                            {"name": event.name, "target": target, "score": score, "threshold": event.threshold}
+                        )
+        return messages
+
+    def _fit(self, size: Size) -> None:
+        self._first_size = self._first_size or size
+        drawn = [zone if zone.size else zone.fitted(self._first_size) for zone in self._given]
+        old = {watch.zone: watch for watch in self._zones}
+        self._zones = []
+        for zone in drawn:
+            if not zone.ignore:
+                kept = old.pop(zone, None)
+                self._zones.append(kept or ZoneWatch(zone))
+                if not kept or size != self._size:
+                    self._zones[-1].resize(size)
+        for watch in old.values():
+            self._pending += watch.update(self._time, {})
+        for model in self._models:
+            model.resize(size)
+        self.zones, self._size = tuple(zone.fitted(size) for zone in drawn), size
+
+
+def _check_names(kind: str, names: list[str], limit: int) -> None:
+    if len(names) > limit:
+        raise ValueError(f"there are {len(names)} {kind}, and the limit is {limit}")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"two {kind} are named {repeated[0]!r}")

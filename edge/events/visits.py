@@ -1,0 +1,110 @@
+"""What targets do at a zone: approach, enter and leave a polygon, or cross a line."""
+
+import math
+from collections.abc import Sequence
+
+from edge import native
+from edge.events.alert import Alert, Message
+from edge.events.compiled import outline
+from edge.events.zones import Zone
+
+SETTLE_S = 0.3  # a target has left when it has been out this long, so that a box trembling on the edge enters once
+PATH_S = 1.0  # across a longer loss, the path between two sightings is not known
+SPEED_S = 0.25  # closing speed is smoothed over this: longer is steadier, but later
+CALL_OFF = 1.5  # an approach ends when the target is this many times `approach_s` away
+
+
+class Visit:
+    """One target at one zone."""
+
+    def __init__(self, zone: Zone, target: int) -> None:
+        self.zone, self.target = zone, target
+        self.inside = Alert("enter" if zone.polygon else "cross", target, zone.name)
+        self.approach = Alert("approach", target, zone.name)
+        self.seen_at = self._touched_at = self._near_at = -math.inf
+        self.point, self.lost_inside = (0.0, 0.0), False
+        self._distance = self._closing = self._age_s = 0.0
+
+    def update(self, time: float, distance: float, touching: bool) -> list[Message]:
+        messages = []
+        if touching:
+            self._touched_at = time
+            if not self.inside.under_way:
+                messages = [*self.approach.end(time), self.inside.start(time, time)]
+        elif self.inside.under_way and time - self._touched_at >= SETTLE_S:
+            messages = self.inside.end(time)
+            if self.zone.polygon:
+                leave = Alert("leave", self.target, self.zone.name)
+                messages += [leave.start(time, self._touched_at), *leave.end(time)]
+        if self.zone.approach_s:
+            messages += self._foresee(time, distance)
+        self.seen_at = time
+        return messages
+
+    def finish(self, time: float) -> list[Message]:
+        return self.approach.end(time) + self.inside.end(time)
+
+    def _foresee(self, time: float, distance: float) -> list[Message]:
+        interval = time - self.seen_at
+        if interval > PATH_S or self.inside.under_way:
+            self._closing = self._age_s = 0.0
+        elif interval > 0:  # a plain mean at first, so that a new target's speed is not taken to start from rest
+            memory_s = min(self._age_s, SPEED_S)
+            self._closing = (self._closing * memory_s + self._distance - distance) / (memory_s + interval)
+            self._age_s += interval
+        self._distance = distance
+        reach = self._closing * self.zone.approach_s if self._age_s >= SPEED_S else 0.0
+        if distance < reach * CALL_OFF:
+            self._near_at = time
+        if distance < reach and not self.approach.under_way:
+            return [self.approach.start(time, time)]
+        return self.approach.end(time) if time - self._near_at >= SETTLE_S else []
+
+
+class ZoneWatch:
+    """One zone and every target. Its `state` is `occupied`, `clear`, or `unknown` once a target was lost inside."""
+
+    def __init__(self, zone: Zone) -> None:
+        self.zone, self.state = zone, "clear"
+        self.visits: dict[int, Visit] = {}
+        self._library, self._outline = native.load("events"), outline(zone)
+        self._unaccounted = False  # a target was lost inside, and dropped before it was found
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._outline = outline(self.zone.fitted(size))
+        for visit in self.visits.values():
+            visit.seen_at = -math.inf  # its last place was in other pixels
+
+    def update(self, time: float, boxes: dict[int, Sequence[float] | None]) -> list[Message]:
+        messages, occupied, unknown = [], False, False
+        for target in [target for target in self.visits if target not in boxes]:
+            visit = self.visits.pop(target)
+            self._unaccounted |= visit.lost_inside
+            messages += visit.finish(time)
+        for target, box in boxes.items():
+            visit = self.visits.get(target) or self.visits.setdefault(target, Visit(self.zone, target))
+            was_inside = bool(visit.inside.under_way)
+            visit.lost_inside = was_inside and not box and bool(self.zone.polygon)
+            if box:
+                messages += self._see(visit, time, *box)
+                if visit.inside.under_way:
+                    occupied = True
+                elif was_inside:  # a dropped target comes back under a new id, so this may be the one that was lost
+                    self._unaccounted = False
+            elif visit.lost_inside:
+                unknown = True
+            elif time - visit.seen_at > PATH_S:
+                messages += visit.finish(time)
+        self.state = "occupied" if occupied else "unknown" if unknown or self._unaccounted else "clear"
+        return messages
+
+    def _see(self, visit: Visit, time: float, x: float, y: float, w: float, h: float) -> list[Message]:
+        distance = self._library.distance(self._outline, x, y, w, h)
+        before, visit.point = visit.point, (x + w / 2, y + h if self.zone.feet else y + h / 2)
+        jumped = (
+            distance
+            and not visit.inside.under_way
+            and time - visit.seen_at <= PATH_S
+            and self._library.crossed(self._outline, *before, *visit.point)
+        )
+        return visit.update(time, distance, touching=bool(jumped) or not distance)

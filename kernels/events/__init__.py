@@ -1,0 +1,1 @@
+"""Zone geometry and the online event detector."""
