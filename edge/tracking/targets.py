@@ -86,7 +86,7 @@ class Targets:
                 if self._stuck(target):
                     self._targets.remove(target)
         for detection in detections.found:
-            if detection.sure and detection not in pairs.values():
+            if detection.sure and detection.starts and detection not in pairs.values():
                 with suppress(ValueError):
                     self._acquire(detection, detections)
         self._hide_twins()

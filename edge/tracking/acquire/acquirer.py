@@ -42,7 +42,7 @@ class Acquirer(ABC):
 
     def _heeding_zones(self, found: Sequence[Detection]) -> list[Detection]:
         """What is centred in an ignored zone starts nothing, but still counts for a target that walked in."""
-        return [each._replace(sure=False) if self._is_ignored(*each.box) else each for each in found]
+        return [each._replace(starts=False) if self._is_ignored(*each.box) else each for each in found]
 
     def _is_ignored(self, x: float, y: float, w: float, h: float) -> bool:
         return any(cv2.pointPolygonTest(polygon, (x + w / 2, y + h / 2), False) >= 0 for polygon in self._ignored)

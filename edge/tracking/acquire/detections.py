@@ -10,7 +10,8 @@ from edge.tracking.backlog import Frame
 class Detection(NamedTuple):
     box: Box
     label: str | None = None  # None for a patch of motion, which is only a rough outline of a thing
-    sure: bool = True  # an unsure detection may confirm or correct a target, but starts none
+    sure: bool = True  # an unsure one confirms a target, and corrects only one that is far off
+    starts: bool = True  # whether, if sure, it may start a target
 
 
 class Detections(NamedTuple):

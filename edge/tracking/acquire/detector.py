@@ -3,7 +3,10 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from edge.tracking.acquire.acquirer import Acquirer
+from edge.tracking.acquire.boxes import Box, iou
 from edge.tracking.acquire.detections import Detection, Detections
+from edge.tracking.acquire.matching import NEAR_IOU, SAME_IOU
+from edge.tracking.acquire.second_look import second_look
 from edge.tracking.acquire.yolo import Yolo
 from edge.tracking.backlog import Backlog, Frame
 from edge.tracking.targets import Targets
@@ -15,21 +18,32 @@ class DetectorAcquirer(Acquirer):
     def __init__(self, model: Yolo, every_s: float, idle_fps: float) -> None:
         super().__init__(every_s, idle_fps)
         self._model = model
+        self._second_looks = 0
 
     def look(self, frame: Frame, time: float, targets: Targets) -> Detections | None:
         if not self._due(time, busy=len(targets) > 0):
             return None
-        found = self._detect(frame)
+        found = self._detect(frame, _expected(targets))
         return None if found is None else Detections(time, found)
 
-    def _detect(self, frame: Frame) -> list[Detection] | None:
+    def _detect(self, frame: Frame, expected: list[Box]) -> list[Detection] | None:
         try:
             found = self._model.detect(frame)
+            missed = [box for box in expected if not any(it.sure and iou(box, it.box) > NEAR_IOU for it in found)]
+            if missed:  # one a look, in turn, so that a look never costs more than two runs
+                self._second_looks += 1
+                found = self._look_again(frame, missed[self._second_looks % len(missed)], found)
         except RuntimeError as error:  # such as a lack of memory; tracking goes on, and the next look may work
             self.problem = str(error)
             return None
         self.problem = None
         return self._heeding_zones(found)
+
+    def _look_again(self, frame: Frame, box: Box, found: list[Detection]) -> list[Detection]:
+        again = second_look(self._model, frame, box)
+        if again is None or any(it.sure >= again.sure and iou(it.box, again.box) > SAME_IOU for it in found):
+            return found
+        return [again, *(it for it in found if it.sure or iou(it.box, again.box) <= NEAR_IOU)]
 
 
 class LiveDetectorAcquirer(DetectorAcquirer):
@@ -52,9 +66,14 @@ class LiveDetectorAcquirer(DetectorAcquirer):
                 late = Detections(self._looked_at, found, backlog.frames)
         if self._due(time, busy=len(targets) > 0):
             backlog = Backlog(frame)
-            self._job = self._worker.submit(self._detect, backlog.frames[0]), backlog
+            self._job = self._worker.submit(self._detect, backlog.frames[0], _expected(targets)), backlog
         return late
 
     def close(self) -> None:
         self._model.abort()
         self._worker.shutdown()
+
+
+def _expected(targets: Targets) -> list[Box]:
+    """Where the detector should find something, since it has before."""
+    return [target.box for target in targets if target.label is not None]

@@ -33,7 +33,8 @@ class Yolo:
             self._input_name, self._input = _blank_input(self._session.get_inputs(), metadata)
             names = _literal(metadata, "names")
             names = list(map(str, names.values() if isinstance(names, dict) else names or ()))
-            self._family, self._grid, count = _recognise(self._infer(), self._input.shape[2:], len(names))
+            self.size = self._input.shape[2:]  # height and width
+            self._family, self._grid, count = _recognise(self._infer(), self.size, len(names))
             self._names = names or default_names(count)
             self._wanted = np.array(class_numbers(classes, self._names))
         except (ValueError, RuntimeError) as error:
@@ -67,7 +68,7 @@ class Yolo:
 
     def _letterbox(self, frame: Frame) -> float:
         """Fit the frame into the top left of the input, and return by how much it was scaled."""
-        scale: float = min(self._input.shape[2] / frame.shape[0], self._input.shape[3] / frame.shape[1])
+        scale: float = min(self.size[0] / frame.shape[0], self.size[1] / frame.shape[1])
         height, width = (max(1, round(side * scale)) for side in frame.shape[:2])
         planes = np.atleast_3d(cv2.resize(frame, (width, height))).transpose(2, 0, 1)[:3]
         self._input[:] = PADDING

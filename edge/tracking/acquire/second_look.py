@@ -1,0 +1,43 @@
+"""A second look for a target that the detector missed: enlarged, and turned four ways in one picture.
+
+Detectors are trained on upright things of a fair size. They lose a person who lies down or walks far away.
+"""
+
+import cv2
+import numpy as np
+
+from edge.tracking.acquire.boxes import Box, iou
+from edge.tracking.acquire.detections import Detection
+from edge.tracking.acquire.yolo import PADDING, Yolo
+from edge.tracking.backlog import Frame
+
+CONTEXT = 1.6  # the side of what is looked at, in longer sides of the box: room for a standing person to lie down
+MIN_IOU = 0.1
+
+
+def second_look(model: Yolo, frame: Frame, box: Box) -> Detection | None:
+    """The best detection that overlaps the box. It starts no target."""
+    x, y, w, h = box
+    side = max(round(CONTEXT * max(w, h)), 2)
+    left, top = round(x + (w - side) / 2), round(y + (h - side) / 2)
+    tile = min(model.size) // 2
+    scale = tile / side
+    to_tile = np.array([[scale, 0, (0.5 - left) * scale - 0.5], [0, scale, (0.5 - top) * scale - 0.5]])
+    view = cv2.warpAffine(frame, to_tile, (tile, tile), borderValue=(PADDING,) * 4)
+    mosaic = np.vstack([np.hstack([np.rot90(view, 2 * row + column) for column in (0, 1)]) for row in (0, 1)])
+    for found in model.detect(mosaic):
+        corners = _in_view(found.box, tile) / scale + (left, top)
+        (x0, y0), (x1, y1) = np.clip(np.sort(corners, axis=0), 0, frame.shape[1::-1]).tolist()
+        if iou(box, seen := (x0, y0, x1 - x0, y1 - y0)) > MIN_IOU:
+            return found._replace(box=seen, starts=False)
+    return None
+
+
+def _in_view(box: Box, tile: int) -> np.ndarray:
+    """Two opposite corners of a box of the mosaic, as they lie in the unturned view."""
+    x, y, w, h = box
+    column, row = int(x + w / 2 >= tile), int(y + h / 2 >= tile)
+    corners: np.ndarray = np.clip(np.array([(x, y), (x + w, y + h)]) - (column * tile, row * tile), 0, tile)
+    for _ in range(2 * row + column):
+        corners = np.column_stack([tile - corners[:, 1], corners[:, 0]])
+    return corners
