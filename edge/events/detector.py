@@ -49,6 +49,8 @@ class EventDetector:
             print(message["name"], message["phase"])
     """
 
+    _time: float
+
     def __init__(self, model: str | PathLike[str] | Model) -> None:
         model = model if isinstance(model, Model) else load_model(model)
         self.channels = model.inputs
@@ -79,7 +81,7 @@ class EventDetector:
 
     def _begin(self) -> None:
         self._watches = [Watch(event, compiled, None) for event, compiled in self._events]
-        self._time: float = -math.inf
+        self._time = -math.inf
 
     def _checked(self, values: ArrayLike | Mapping[str, float]) -> Doubles:
         if isinstance(values, Mapping):

@@ -118,10 +118,7 @@ class Monitor:
                     if watch.alert.under_way:
                         fields["events"].append(watch.alert.under_way)
                     if watch.score > -math.inf:
-                        event, score = watch.event, round(watch.score, 3)
-                        scores.append(
-                            {"name": event.name, "target": target, "score": score, "threshold": event.threshold}
-                        )
+                        scores.append({"name": watch.event.name, "target": target, "score": round(watch.score, 3)})
         return messages
 
     def _fit(self, size: Size) -> None:

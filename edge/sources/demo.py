@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.sources import Source
 from edge.sources.demo_art import BALLOON_ASPECT, Image, balloon, cloud, landscape, paste
 
 MODEL = Path(__file__).with_name("demo-model.json")  # flags "dive"; `make demo-model` trains it
@@ -71,3 +72,15 @@ class Scene:
                 x, y, _ = self.flight.path[round(moment * FPS)]
                 paste(frame, self._cloud, x + CLOUD_SPEED_PX_S * (moment - time), y - 4, CLOUD_HEIGHT_PX)
         return frame
+
+
+class Demo(Source):
+    name, size = "demo", (WIDTH, HEIGHT)
+
+    def __init__(self) -> None:
+        self._scene = Scene()
+        self.length, self.boxes = self._scene.count, (self._scene.box,)
+        self.models = (str(MODEL),) if MODEL.exists() else ()
+
+    def __iter__(self) -> Iterator[tuple[Image, float]]:
+        return iter(self._scene)
