@@ -53,13 +53,12 @@ def stream_frames(url: str, config: CameraConfig) -> Frames:
 
 def on_our_clock(frames: Frames) -> Frames:
     """Keep the sender's spacing, which a network blurs, and anchor it on the frame that came quickest."""
-    offset_s, keeping_up = math.inf, monotonic()
+    offset_s = late_since = math.inf
     for image, sent_s in frames:
         now = monotonic()
         offset_s = min(offset_s + DRIFT_S, now - sent_s)
-        if now - sent_s - offset_s < MAX_LAG_S:
-            keeping_up = now
-        elif now - keeping_up > PATIENCE_S:
+        late_since = min(late_since, now) if now - sent_s - offset_s > MAX_LAG_S else math.inf
+        if now - late_since > PATIENCE_S:
             raise OSError("the stream falls behind; choose a smaller one on the camera")
         yield image, sent_s + offset_s
 

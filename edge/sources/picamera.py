@@ -1,6 +1,7 @@
 """Raspberry Pi cameras, through picamera2."""
 
 import atexit
+import gc
 import logging
 import math
 import os
@@ -54,6 +55,7 @@ def _frames(picamera2: Any, number: int, config: CameraConfig) -> Frames:
     finally:
         camera.cancel_all_and_flush()  # or stopping would queue behind the capture that timed out
         camera.close()
+        gc.collect()  # picamera2 leaves two descriptors in reference cycles
 
 
 def _copied_out(buffer: Image, form: str, config: CameraConfig) -> Image:

@@ -127,6 +127,7 @@ def test_another_pixel_format_is_named(faults, camera, until):
 
 def test_two_hundred_failures_and_reopenings_leave_nothing_behind(faults, camera, until, monkeypatch):
     monkeypatch.setattr(live, "RETRY_S", 0)
+    monkeypatch.setattr("gc.collect", int)  # slow under pytest, and the fake has no cycles
     device, tries = fake().Picamera2, []
     real_init = device.__init__
 

@@ -86,3 +86,9 @@ def test_a_stream_that_falls_ever_further_behind_is_given_up(monkeypatch):
     sent = np.arange(900) / 30
     with pytest.raises(OSError, match="falls behind"):
         stamped(monkeypatch, sent, 1000 + 1.5 * sent)
+
+
+def test_a_stream_that_pauses_and_catches_up_is_kept(monkeypatch):
+    sent = np.arange(600) / 30
+    arrived = 1000 + np.where((sent > 1) & (sent < 9), 9, sent)
+    assert len(stamped(monkeypatch, sent, arrived)) == 600
