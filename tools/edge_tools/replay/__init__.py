@@ -1,0 +1,1 @@
+"""Reading a log afterwards. Only `rerun` loads a kernel, and only `serve` needs a Unix socket."""

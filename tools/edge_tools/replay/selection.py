@@ -1,0 +1,131 @@
+"""The runs of a log, and the stretches of them that were asked for."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from edge.messages import Message
+from edge.outputs import log
+from edge.outputs.log import Segment
+from edge.outputs.log.reader import PUBLISHED, OnDamage
+from edge_tools.replay.wording import clock, event_name
+
+AROUND_EVENT_S = 5.0
+Span = tuple[float, float]
+ALWAYS: Span = (-math.inf, math.inf)
+
+
+def ignore(damage: log.Damage) -> None:
+    """For a second look at a log whose damage is reported elsewhere."""
+
+
+@dataclass(frozen=True)
+class Run:
+    board: str
+    number: int
+    segments: list[Segment]
+    clips: list[Segment]
+    spans: tuple[Span, ...] = (ALWAYS,)  # in order, and apart
+
+    @property
+    def key(self) -> str:
+        """Its name in a label sheet."""
+        return f"{self.board}-{self.number}"
+
+    def messages(self, types: Collection[str] = PUBLISHED, on_damage: OnDamage = ignore) -> Iterator[Message]:
+        if len(self.spans) == 1:  # spares a day of log 2.6 million passes through the loop below
+            return self.between(*self.spans[0], types, on_damage)
+        return self._stitched(types, on_damage)
+
+    def between(
+        self, start: float, end: float, types: Collection[str] = PUBLISHED, on_damage: OnDamage = ignore
+    ) -> Iterator[Message]:
+        return log.read_messages(self.segments, start=start, end=end, types=types, on_damage=on_damage)
+
+    def _stitched(self, types: Collection[str], on_damage: OnDamage) -> Iterator[Message]:
+        said: dict[str, Message] = {}
+        for span in self.spans:
+            for message in self.between(*span, types, on_damage):
+                if message["type"] in ("hello", "config"):
+                    if said.get(message["type"]) == message:
+                        continue
+                    said[message["type"]] = message
+                yield message
+
+
+@dataclass(frozen=True)
+class Selection:
+    path: Path
+    board: str | None = None
+    run: int | None = None  # -1 is each board's last
+    span: Span = ALWAYS
+    event: str | None = None
+
+    def runs(self) -> list[Run]:
+        """Looks at the folder afresh, since it may still be written. Says what there is if nothing fits."""
+        runs = self._all()
+        if self.board is not None:
+            boards = ", ".join(sorted({run.board for run in runs}))
+            runs = [run for run in runs if run.board.startswith(self.board.lower())]
+            if not runs:
+                raise ValueError(f"{self.path} has no board {self.board}; it has {boards}")
+        if self.run == -1:
+            runs = list({run.board: run for run in runs}.values())
+        elif self.run is not None:
+            numbers = [run.number for run in runs]
+            runs = [run for run in runs if run.number == self.run]
+            if not runs:
+                raise ValueError(f"{self.path} has no run {self.run}; its runs are {min(numbers)} to {max(numbers)}")
+        if self.span != ALWAYS:
+            runs = [run for run in runs if any(run.messages({"frame", "status"}))]
+            if not runs:
+                until = "the end" if self.span[1] == math.inf else clock(self.span[1])
+                raise ValueError(f"{self.path} has nothing from {clock(self.span[0])} to {until}")
+        return runs if self.event is None else self._around_events(runs, self.event)
+
+    def _all(self) -> list[Run]:
+        segments, clips = log.segments(self.path), log.clips(self.path)
+        if self.path.is_file() and (segments[0].kind == log.names.CLIP or not segments[0].board):
+            segments = [self._identified(segments[0])]
+        if not segments:
+            raise ValueError(f"there are no log segments in {self.path}")
+        clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
+        grouped = groupby(segments, lambda segment: (segment.board, segment.run))
+        return [Run(*key, list(group), clips_of.get(key, []), (self.span,)) for key, group in grouped]
+
+    def _identified(self, segment: Segment) -> Segment:
+        """A segment under another name still says whose it is."""
+        if segment.kind == log.names.CLIP:
+            raise ValueError(f"{self.path} is a clip, which holds only pictures; give its folder")
+        first = next(log.read_messages([segment], on_damage=ignore), None)
+        if first is None:
+            raise ValueError(f"{self.path} is not an edgetrack log, or nothing in it is intact")
+        return segment._replace(board=first.get("board", ""), run=first.get("run", 0))
+
+    def _around_events(self, runs: list[Run], wanted: str) -> list[Run]:
+        chosen, names = [], set()
+        for run in runs:
+            spans = []
+            for message in run.messages({"event", "mark"}):
+                names.add(event_name(message))
+                if wanted in (message["name"], event_name(message)):
+                    start = message.get("began", message.get("start")) - AROUND_EVENT_S
+                    end = message.get("end", message["time"]) + AROUND_EVENT_S
+                    spans.append((max(start, self.span[0]), min(end, self.span[1])))
+            if merged := _merged(spans):
+                chosen.append(replace(run, spans=merged))
+        if not chosen:
+            raise ValueError(f"there is no event {wanted!r} in {self.path}; it has {sorted(names) or 'none'}")
+        return chosen
+
+
+def _merged(spans: list[Span]) -> tuple[Span, ...]:
+    merged: list[Span] = []
+    for start, end in sorted(span for span in spans if span[0] <= span[1]):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return tuple(merged)
