@@ -109,3 +109,22 @@ class LoggedConfig(TypedDict):
 def reply(error: object = None, **details: Any) -> Message:
     outcome = {"ok": True} if error is None else {"ok": False, "error": str(error)}
     return {"type": "reply", **outcome, **details}
+
+
+class Newest:
+    """The newest frame of a stream of messages, for as long as it can be called current."""
+
+    STALE_AFTER = 3  # statuses with no frame between them, which come a second apart
+
+    def __init__(self) -> None:
+        self.frame: Message | None = None
+        self._statuses = 0
+
+    def note(self, message: Message) -> None:
+        kind = message.get("type")
+        if kind == "frame":
+            self.frame, self._statuses = message, 0
+        elif kind == "status":
+            self._statuses += 1
+            if self._statuses >= self.STALE_AFTER:
+                self.frame = None

@@ -1,6 +1,7 @@
-"""Where the socket and the log are when nobody says."""
+"""Where the socket and the log are when nobody says, and which board this is."""
 
 import os
+import zlib
 from pathlib import Path
 
 SERVICE_SOCKET = Path("/run/edgetrack/edgetrack.sock")
@@ -22,3 +23,10 @@ def user_socket() -> Path:
 def find_log() -> Path:
     """The log to read: the user's own, else the service's."""
     return SERVICE_LOG if SERVICE_LOG.is_dir() and not any(user_log().glob("*.mcap")) else user_log()
+
+
+def board_id() -> str:
+    """Eight hex digits that tell boards apart, even ones whose cards were cloned, and give nothing else away."""
+    marks = [Path("/sys/firmware/devicetree/base/serial-number"), Path("/etc/machine-id")]
+    known = b"".join(path.read_bytes() for path in marks if os.access(path, os.R_OK))
+    return f"{zlib.crc32(known or os.uname().nodename.encode()):08x}"

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import to_builtins
+
+from edge.checking import convert
+from edge.sources.camera import CameraConfig, is_camera, open_camera, redact
 
 if TYPE_CHECKING:
     import numpy as np
@@ -12,7 +17,9 @@ if TYPE_CHECKING:
 
     from edge.config import Config
 
-    Image = NDArray[np.uint8]
+
+Image: TypeAlias = "NDArray[np.uint8]"
+KINDS = "demo, picamera[:N], /dev/videoN, a stream URL, a video file or a folder of images"
 
 
 class Source:
@@ -38,15 +45,23 @@ class Source:
 
 
 def open_source(config: Config) -> Source:
-    path = Path(config.source)
+    """Each kind is imported only when it is used."""
+    spec, path = config.source, Path(config.source)
+    if not spec:
+        raise ValueError(f"name a source: {KINDS}")
+    if is_camera(spec):
+        rate = {"fps": config.fps} if config.fps and not config.camera.fps else {}
+        return open_camera(spec, convert({**to_builtins(config.camera), **rate}, CameraConfig))
+    if spec == "demo":
+        from edge.sources.demo import Demo
+
+        return Demo()
     if path.is_dir():
         from edge.sources.folder import Folder
 
         return Folder(path, config.fps)
-    if path.is_file():
-        from edge.sources.video import Video
+    if not path.exists():
+        raise ValueError(f"there is no file or folder {redact(spec)}; a source is {KINDS}")
+    from edge.sources.video import Video
 
-        return Video(path, config.fps)
-    raise ValueError(
-        f"there is no video or folder {config.source}; other sources are demo, picamera, /dev/videoN, a URL"
-    )
+    return Video(path, config.fps)

@@ -12,9 +12,10 @@ CHANNELS = {topic: number for number, topic in enumerate(TOPICS, 1)}
 MAX_CHUNK_BYTES = 16 << 20  # before compression; the reader takes a larger claim for damage
 MAX_SEGMENT_BYTES = 256 << 20
 
-MESSAGE_OPCODE, CHUNK_OPCODE, DATA_END_OPCODE = 0x05, 0x06, 0x0F
+MESSAGE_OPCODE, INDEX_OPCODE, DATA_END_OPCODE = 0x05, 0x07, 0x0F
 RECORD = struct.Struct("<BQ")  # opcode, length
 MESSAGE = struct.Struct("<BQHIQQ")  # opcode, length, channel, sequence, log time, publish time
 CHUNK = struct.Struct("<BQQQQI8sQ")  # opcode, length, first and last time, size, CRC, compression, packed size
+INDEX = struct.Struct("<BQHI")  # opcode, length, channel, length of its list
 ZSTD = b"\x04\x00\x00\x00zstd"
 ZSTD_OFFSET = CHUNK.size - 16

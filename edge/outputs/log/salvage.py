@@ -34,7 +34,7 @@ def chunks(data: bytes, start_ns: float, end_ns: float, report: Callable[[int, s
                 continue
         if at > covered:
             report(covered, f"{at - covered} bytes are damaged")
-        covered = search = end
+        search, covered = end, _after_indexes(data, end)
         if content:
             yield content
     if data[covered : covered + 9] != layout.RECORD.pack(layout.DATA_END_OPCODE, 4):
@@ -52,9 +52,19 @@ def records(content: bytes) -> Iterator[Record]:
     while at <= last:
         opcode, length, channel, _, time_ns, _ = unpack(content, at)
         end = at + 9 + length
-        if opcode == 5:
+        if opcode == layout.MESSAGE_OPCODE:
             yield channel, time_ns, content[at + head : end]
         at = end
+
+
+def _after_indexes(data: bytes, at: int) -> int:
+    """Skip the message indexes that follow a chunk. They are for other readers, and have no CRC."""
+    while at + layout.INDEX.size <= len(data):
+        opcode, length, _, listed = layout.INDEX.unpack_from(data, at)
+        if opcode != layout.INDEX_OPCODE or length != listed + 6:
+            break
+        at += layout.RECORD.size + length
+    return at
 
 
 def _after_header(data: bytes) -> int:

@@ -1,0 +1,88 @@
+"""Opens the outputs that a config asks for, and hands each of them every message."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from edge import places
+from edge.events.steps import STEP_CHANNELS, STEP_VERSION
+from edge.outputs import Output
+from edge.outputs.log.writer import LogWriter
+from edge.outputs.socket import SocketServer
+
+if TYPE_CHECKING:
+    from edge.config import Config
+    from edge.messages import Message, Steps
+    from edge.sources import Image
+
+
+class Hub:
+    def __init__(self, config: Config, submit: Callable[..., None]) -> None:
+        self.board, self.run = places.board_id(), 0
+        self.log: LogWriter | None = None
+        self._config, self._submit = config, submit
+        self._outputs: list[Output] = []  # all but the log; the socket is first, since its readers are waiting
+        self._places: dict[str, str] = {}
+        self._hello: list[Message] = []
+        if config.log:
+            folder = places.user_log() if config.log is True else Path(config.log)
+            self.log = LogWriter(folder, self.board, round(config.log_quota_mb * 1e6))
+            self.run, self._places["log"] = self.log.run, str(self.log.folder)
+
+    def start(self, lossless: bool) -> None:
+        """Open the rest, once there is a Runtime to obey their commands. `lossless` outputs may hold a frame back."""
+        config = self._config
+        if config.socket:
+            path = places.user_socket() if config.socket is True else Path(config.socket)
+            self._outputs.append(SocketServer(path, self._submit, self._hello[0]))
+            self._places["socket"] = str(path.absolute())
+        if config.page.enabled:
+            from edge.outputs.page.live import Page
+
+            self.add(page := Page(config.page, self._submit, config.method))
+            self._places["page"] = page.url
+        if config.clips.enabled and self.log:
+            from edge.outputs.clips import Clips
+
+            self.add(Clips(config.clips, self.log.folder, self.board, self.run, self.log.disk.make_room, lossless))
+
+    def add(self, output: Output) -> None:
+        """Hand this output every message from now on, and close it with the others."""
+        self._outputs.append(output)
+        output.publish(self._hello, None)
+
+    def places(self) -> dict[str, Any]:
+        return dict(self._places)
+
+    @property
+    def problems(self) -> list[str]:
+        return [problem for output in (*self._outputs, self.log) if output for problem in output.problems]
+
+    def greet(self, hello: Message, config: Config) -> None:
+        self._hello = [hello]
+        for output in self._outputs:
+            output.publish(self._hello, None)
+        if self.log:
+            self.log.head(
+                hello, {"config": config.shown(), "steps": {"version": STEP_VERSION, "channels": STEP_CHANNELS}}
+            )
+
+    def publish(self, messages: list[Message], image: Image | None, steps: Steps | None) -> None:
+        if self.log:
+            self.log.publish(messages, image, steps)
+        for output in self._outputs:
+            output.publish(messages, image)
+
+    def close(self, patience_s: float = 30.0) -> None:
+        """All close at once, so that their waits do not add up."""
+        closers = [output.close for output in self._outputs] + ([self.log.close] if self.log else [])
+        threads = [threading.Thread(target=close, name="closing", daemon=True) for close in closers]
+        deadline = monotonic() + patience_s
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join(max(deadline - monotonic(), 0))

@@ -1,0 +1,152 @@
+"""Writing one MCAP file."""
+
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+
+import msgspec
+from mcap.writer import Writer
+
+from edge import messages
+from edge.files import sync_folder
+from edge.outputs.log import layout
+from edge.outputs.log.folder import LogFolder
+from edge.outputs.log.reader import Idle
+
+Heading = tuple[bytes, bytes]  # the hello and the settings, as JSON
+Entry = tuple[str, float, int, bytes, bytes, Heading]  # topic, time, seq, JSON, a frame's steps, heading in force
+
+CHUNK_S = 1.0
+CHUNK_ENTRIES = 1000  # a source's clock may stand still
+_NO_TARGETS = b'"targets":[]'
+_SHAPES = {
+    "hello": messages.Hello,
+    "config": messages.LoggedConfig,
+    "frame": messages.Frame,
+    "idle": Idle,
+    "event": messages.Event,
+    "status": messages.Status,
+    "mark": messages.Mark,
+    "command": messages.LoggedCommand,
+}
+
+
+def seconds(batch: list[Entry]) -> Iterator[list[Entry]]:
+    """Cut a batch into chunks."""
+    first = 0
+    for at, entry in enumerate(batch):
+        if entry[1] - batch[first][1] >= CHUNK_S or entry[5] is not batch[first][5] or at - first >= CHUNK_ENTRIES:
+            yield batch[first:at]
+            first = at
+    if batch:
+        yield batch[first:]
+
+
+class SegmentFile:
+    def __init__(self, disk: LogFolder, time: float, heading: Heading) -> None:
+        self._disk, self._began, self._heading = disk, time, heading
+        self._file = disk.create()
+        self._writer = Writer(self._file, chunk_size=layout.MAX_CHUNK_BYTES // 2)
+        self._used = self._named = False
+
+    def takes(self, time: float, heading: Heading, longest_s: float) -> bool:
+        fits = time - self._began < longest_s and self._file.tell() < self._disk.segment_bytes
+        return fits and heading is self._heading and os.fstat(self._file.fileno()).st_nlink > 0
+
+    def write(self, entries: list[Entry]) -> None:
+        """Write one chunk."""
+        if not self._used:
+            self._begin()
+        add, channels = self._writer.add_message, layout.CHANNELS
+        for topic, time, seq, content, steps in _packed(entries):
+            time_ns = round(time * 1e6) * 1000
+            if steps:
+                add(channels["steps"], time_ns, steps, time_ns)
+            elif topic in ("event", "mark"):
+                self._disk.treasure()
+            add(channels[topic], time_ns, content, time_ns, seq & 0xFFFFFFFF)
+        self._writer.flush()
+        self._used = True
+
+    def sync(self) -> None:
+        os.fdatasync(self._file.fileno())
+        if not self._named:
+            sync_folder(self._disk.path)
+            self._named = True
+
+    def finish(self) -> None:
+        self._writer.finish()
+        self._file.flush()
+        self.sync()
+        self._file.close()
+
+    def abandon(self) -> None:
+        """After an error. What was written stays readable, and a file with nothing in it goes."""
+        with suppress(OSError):
+            self._file.close()
+        if not self._used:
+            self._disk.discard()
+
+    def _begin(self) -> None:
+        writer = self._writer
+        writer.start()
+        for topic in layout.TOPICS:
+            if topic in _SHAPES:
+                schema = writer.register_schema(f"edgetrack.{topic}", "jsonschema", _schema(topic))
+                writer.register_channel(topic, "json", schema)
+            else:
+                writer.register_channel(topic, "msgpack", 0)
+        hello, settings = self._heading
+        config = {"type": "config", "format": layout.FORMAT, "versions": _versions(), **msgspec.json.decode(settings)}
+        time_ns = round(self._began * 1e6) * 1000
+        writer.add_message(layout.CHANNELS["hello"], time_ns, hello, time_ns)
+        writer.add_message(layout.CHANNELS["config"], time_ns, msgspec.json.encode(config), time_ns)
+        writer.flush()
+
+
+def _packed(entries: list[Entry]) -> Iterator[tuple[str, float, int, bytes, bytes]]:
+    """The entries, with each run of like frames without targets as one `idle` record."""
+    at = 0
+    while at < len(entries):
+        topic, time, seq, content, steps, _ = entries[at]
+        first, at = at, at + 1
+        if topic == "frame" and not steps and (found := content.find(_NO_TARGETS)) > 0:
+            rest, gaps_us = content[found:], []
+            while at < len(entries) and entries[at][2] == seq + at - first and entries[at][3].endswith(rest):
+                gaps_us.append(round(entries[at][1] * 1e6) - round(entries[at - 1][1] * 1e6))
+                at += 1
+            if gaps_us:
+                topic, content = "idle", msgspec.json.encode({"first": msgspec.Raw(content), "gaps_us": gaps_us})
+        yield topic, time, seq, content, steps
+
+
+@cache
+def _schema(topic: str) -> bytes:
+    """A JSON schema in the plain form that Foxglove reads: no references, and one type for each value."""
+    (top,), parts = msgspec.json.schema_components([_SHAPES[topic]], ref_template="{name}")
+
+    def plain(node: messages.Message) -> messages.Message:
+        node = parts[node["$ref"]] if "$ref" in node else node
+        if "anyOf" in node:
+            return plain(next(option for option in node["anyOf"] if option.get("type") != "null"))
+        if "properties" in node:
+            return {"type": "object", "properties": {key: plain(value) for key, value in node["properties"].items()}}
+        return (
+            {"type": "array", "items": plain(node["items"])}
+            if "items" in node
+            else {"type": node.get("type", "string")}
+        )
+
+    return msgspec.json.encode(plain(top))
+
+
+@cache
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "machine": platform.machine()}
+    for name in ("edgetrack", "numpy", "opencv-python-headless", "mcap"):
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions

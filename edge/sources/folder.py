@@ -1,0 +1,48 @@
+"""A folder of images as a source."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+import cv2
+
+from edge.inputs import check_size
+from edge.sources import Image, Source
+
+DEFAULT_FPS = 30.0
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
+
+
+def natural(path: Path) -> tuple[list[str | int], str]:
+    """The order that a person expects: 2 before 10, whatever the case."""
+    parts = re.split(r"(\d+)", path.stem.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+
+class Folder(Source):
+    def __init__(self, path: Path, fps: float | None = None) -> None:
+        self.name, self._fps = str(path), fps or DEFAULT_FPS
+        visible = (file for file in path.iterdir() if not file.name.startswith("."))
+        self._files = sorted(
+            (file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()), key=natural
+        )
+        self.length = len(self._files)
+        first = next(iter(self), None)
+        if first is None:
+            raise ValueError(f"there are no readable images in {path} (looked for {', '.join(SUFFIXES)})")
+        self.size = first[0].shape[1], first[0].shape[0]
+        check_size(*self.size)
+
+    def __iter__(self) -> Iterator[tuple[Image, float]]:
+        self.dropped = 0
+        for index, file in enumerate(self._files):
+            try:
+                image = cv2.imread(str(file))
+            except cv2.error:  # too large
+                image = None
+            if image is None:
+                self.dropped += 1
+                self.problem = f"{self.dropped} images could not be read and were skipped; the last was {file.name}"
+            else:
+                yield cast(Image, image), index / self._fps

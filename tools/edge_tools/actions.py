@@ -1,0 +1,111 @@
+"""For `watch --on EVENT --exec PROGRAM`: when to act, and running the program."""
+
+import logging
+import shlex
+import shutil
+import subprocess
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from time import monotonic
+
+import msgspec
+
+from edge.messages import Message
+from edge_tools.narrator import event_name, kind_of
+
+ZONE_EVENTS = ("enter", "leave", "cross", "approach")
+MAX_RUNNING, MAX_WAITING = 8, 256
+LONGEST_RUN_S = 60.0  # a program older than this gives way, if others are waiting
+
+_log = logging.getLogger("edge")
+
+
+class Triggers:
+    """Fires once for each event, each new problem and each spell of silence."""
+
+    def __init__(self, names: Sequence[str], silence_s: float, now: float) -> None:
+        self._names, self._silence_s = set(names), silence_s
+        self._frame_at: float | None = now  # None during a silence that has been told
+        self._problems: list[str] = []
+        self._told: deque[tuple[object, ...]] = deque(maxlen=4096)
+        self._under_way: list[Message] = []
+        self._run: tuple[str, int] | None = None
+
+    def check(self, message: Message | None, now: float) -> list[Message]:
+        fired = self._read(message, now) if message else []
+        if self._frame_at is not None and now - self._frame_at >= self._silence_s:
+            self._frame_at = None
+            if "silence" in self._names:
+                fired.append({"type": "silence", "seconds": self._silence_s})
+        return fired
+
+    def unknown_to(self, message: Message) -> list[str]:
+        """The names that the run behind this `hello` cannot give, which are probably mistyped."""
+        if message.get("type") != "hello":
+            return []
+        known = {"silence", "problem", *(model["name"] for model in message.get("models", ()))}
+        for zone in message.get("zones", ()):
+            known |= {*ZONE_EVENTS, *(f"{name}:{zone['name']}" for name in ZONE_EVENTS)}
+        return sorted(self._names - known)
+
+    def _read(self, message: Message, now: float) -> list[Message]:
+        match message.get("type"):
+            case "hello" if self._run != (message["board"], message["run"]) or not message["run"]:
+                self._run, self._problems = (message["board"], message["run"]), []
+                self._told.clear()
+            case "event" if message["phase"] == "start":
+                return self._new([message])
+            case "frame":
+                # An event's own message follows the first frame that lists it. If a second frame comes first, that
+                # message was missed: this client came late, or fell behind.
+                listed, self._under_way, self._frame_at = self._under_way, message.get("events", []), now
+                start = {"type": "event", "phase": "start", "time": message["time"]}
+                return self._new([start | event for event in listed]) if listed else []
+            case "status":
+                known, self._problems = self._problems, [kind_of(problem) for problem in message["problems"]]
+                if "problem" in self._names and any(problem not in known for problem in self._problems):
+                    return [message]
+        return []
+
+    def _new(self, events: list[Message]) -> list[Message]:
+        fresh = []
+        for event in events:
+            key = (event_name(event), event["target"], event["began"])
+            if self._names & {event["name"], key[0]} and key not in self._told:
+                self._told.appendleft(key)
+                fresh.append(event)
+        return fresh
+
+
+class Program:
+    """Never waited for, so a slow one does not delay the next alert."""
+
+    def __init__(self, command: str) -> None:
+        self._words = [command] if shutil.which(command) else shlex.split(command)
+        if not self._words or not shutil.which(self._words[0]):
+            raise ValueError(f"--exec: there is no executable program {command!r} (one in this folder is ./NAME)")
+        self._waiting: deque[Message] = deque(maxlen=MAX_WAITING)
+        self._running: list[tuple[subprocess.Popen[bytes], float]] = []
+
+    def run(self, messages: list[Message]) -> None:
+        """Call this often, also with nothing, so that finished programs are collected."""
+        self._waiting += messages
+        for process, began in list(self._running):
+            if (status := process.poll()) is not None:
+                self._running.remove((process, began))
+                if status:
+                    _log.warning("%s ended with status %d", self._words[0], status)
+            elif self._waiting and len(self._running) == MAX_RUNNING and monotonic() - began > LONGEST_RUN_S:
+                process.kill()
+        while self._waiting and len(self._running) < MAX_RUNNING:
+            line = msgspec.json.encode(self._waiting.popleft()) + b"\n"
+            try:
+                process = subprocess.Popen(self._words, stdin=subprocess.PIPE)
+            except OSError as error:
+                _log.warning("%s could not be run: %s", self._words[0], error.strerror)
+                continue
+            self._running.append((process, monotonic()))
+            assert process.stdin
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(line)

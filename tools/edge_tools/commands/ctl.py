@@ -1,0 +1,91 @@
+"""`edgetrack ctl`: one command to a running edgetrack."""
+
+import argparse
+from typing import Any
+
+import msgspec
+
+from edge.client import Client
+from edge.messages import Message
+from edge_tools import arguments
+from edge_tools.narrator import describe_reload, describe_target, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument("--config", metavar="FILE", help="take the socket from this config")
+    for place in (parser, shared):
+        arguments.add_socket(place)
+        place.add_argument("--json", action="store_true", help="print the reply as it came")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def add(name: str, purpose: str) -> Any:
+        return commands.add_parser(name, parents=[shared], help=purpose, description=purpose).add_argument
+
+    track = add("track", "follow a box in the current picture")
+    track("numbers", nargs="*", metavar="X,Y,W,H")
+    track("--box", dest="flagged", help=argparse.SUPPRESS)
+    add("drop", "stop following a target")("target", nargs="?", type=_target, metavar="ID|all")
+    mark = add("mark", "label the last few seconds as an event, for `train --marks`")
+    mark("name", metavar="NAME")
+    mark("--last", dest="last_s", type=float, metavar="SECONDS", help="how far back it began (2)")
+    mark("--start", nargs="?", const="now", type=_moment, metavar="TIME", help="it begins now, or at this source time")
+    mark("--end", nargs="?", const="now", type=_moment, metavar="TIME", help="it ends now, or at this source time")
+    mark("--target", type=int, metavar="ID", help="whose event it is, where there are several")
+    add("status", "show the run, its targets and its problems")
+    add("reload", "read the config's zones and models again, keeping the tracks")
+
+
+def run(args: argparse.Namespace) -> int:
+    fields = {key: getattr(args, key, None) for key in ("target", "name", "last_s", "start", "end")}
+    if args.command == "track":
+        try:
+            fields["box"] = arguments.box(args.flagged or " ".join(args.numbers))
+        except argparse.ArgumentTypeError as error:
+            raise ValueError(str(error)) from None
+    with Client(arguments.socket_path(args), reconnect=False) as client:
+        answer = client.command(args.command, **{key: value for key, value in fields.items() if value is not None})
+    if args.json:
+        print(msgspec.json.encode(answer).decode())
+    else:
+        print(*map(printable, _in_words(args, answer)), sep="\n")
+    return 0
+
+
+def _target(text: str) -> int | None:
+    if not (text == "all" or text.isdecimal()):
+        raise argparse.ArgumentTypeError(f"expected a target's id or all, not {text!r}")
+    return None if text == "all" else int(text)
+
+
+def _moment(text: str) -> float | str:
+    try:
+        return text if text == "now" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected seconds on the source's clock, not {text!r}") from None
+
+
+def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
+    match args.command:
+        case "track":
+            return [f"Tracking target {answer['target']}"]
+        case "drop":
+            return ["Dropped all targets" if args.target is None else f"Dropped target {args.target}"]
+        case "mark" if mark := answer["mark"]:
+            whose = "" if mark["target"] is None else f" for target {mark['target']}"
+            return [f"Marked {mark['name']} from {mark['start']:.2f} s to {mark['end']:.2f} s{whose}"]
+        case "mark":
+            return [f"Begun; finish it with: edgetrack ctl mark {args.name} --end"]
+        case "reload":
+            return [describe_reload(answer)]
+    speed = "{fps} a second, {frame_ms} ms each, {dropped} dropped, {unlogged} messages not logged"
+    rows = {
+        "source": f"{answer['source']}, {'×'.join(map(str, answer['size'] or ['no picture yet']))}",
+        "run": f"{answer['run']} on board {answer['board']}, at {answer['time']:.1f} s",
+        "frames": f"{answer['frames']}" + (f": {speed.format(**answer)}" if "fps" in answer else ""),
+        "targets": "; ".join(map(describe_target, answer["targets"])) or "none",
+        **{key: ", ".join(one["name"] for one in answer[key]) or "none" for key in ("zones", "models")},
+        "problems": "; ".join(answer["problems"]) or "none",
+        **{key: answer[key] for key in ("socket", "log", "page") if key in answer},
+    }
+    return [f"{key:10}{value}" for key, value in rows.items()]

@@ -1,0 +1,102 @@
+"""Messages told in words, for `run` and `watch`: a line for each change of state."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from edge.messages import Message
+
+
+def printable(text: object) -> str:
+    """Names come from users, and must not steer a terminal or forge a line in the journal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", str(text))
+
+
+def describe_target(target: Message) -> str:
+    name = f"target {target['id']}" + (f" ({target['class']})" if "class" in target else "")
+    if not target["box"]:
+        return f"{name} lost"
+    return f"{name} at {','.join(f'{side:.0f}' for side in target['box'])}, confidence {target['confidence']:.2f}"
+
+
+def describe_reload(answer: Message) -> str:
+    if not answer["ok"]:
+        return f"Not reloaded: {answer['error']}"
+    return "Reloaded" + (f"; a restart is needed for {', '.join(keys)}" if (keys := answer["needs_restart"]) else "")
+
+
+def event_name(event: Message) -> str:
+    return f"{event['name']}:{event['zone']}" if event.get("zone") else str(event["name"])
+
+
+class Narrator:
+    def __init__(self) -> None:
+        self.events: Counter[str] = Counter()
+        self.targets = self.losses = 0
+        self._states: list[tuple[int, str]] = []
+        self._problems: list[str] = []
+        self._run: tuple[str, int] | None = None
+
+    def tell(self, message: Message) -> list[str]:
+        kind = message.get("type")
+        if kind == "frame":
+            states = [(target["id"], target["state"]) for target in message["targets"]]
+            if states == self._states:
+                return []
+            lines = list(self._changes(message["targets"]))
+            self._states = states
+        elif kind == "event":
+            lines = [self._event(message)]
+        elif kind == "mark":
+            lines = [f"marked {message['name']} from {message['start']:.2f} s to {message['end']:.2f} s"]
+        elif kind == "status":
+            lines = list(self._troubles(message["problems"]))
+        elif kind == "silence":
+            return [f"No frame has come for {message['seconds']:g} s"]
+        elif kind == "hello":
+            return [printable(self._hello(message))]
+        else:
+            return []
+        return [printable(f"{message['time']:8.2f} s  {line}") for line in lines]
+
+    def _hello(self, hello: Message) -> str:
+        if self._run != (hello["board"], hello["run"]):
+            self._run, self._states, self._problems = (hello["board"], hello["run"]), [], []
+        parts = [hello["source"], "×".join(map(str, hello["size"] or ["no picture yet"]))]
+        for key in ("zones", "models"):
+            if hello.get(key):
+                parts.append(f"{key}: {' '.join(one['name'] for one in hello[key])}")
+        return (f"Run {hello['run']}: " if hello["run"] else "") + ", ".join(parts)
+
+    def _changes(self, targets: list[Message]) -> Iterator[str]:
+        before = dict(self._states)
+        for target in targets:
+            was = before.pop(target["id"], None)
+            if was != target["state"]:
+                self.targets += was is None
+                self.losses += not target["box"]
+                lead = "" if not target["box"] else "found " if was else "tracking "
+                yield lead + describe_target(target)
+        yield from (f"target {number} dropped" for number in before)
+
+    def _event(self, event: Message) -> str:
+        name = event_name(event)
+        if event["phase"] == "end":
+            return f"{name} is over for target {event['target']}"
+        self.events[name] += 1
+        since = f", under way for {event['time'] - event['began']:.2f} s" if event["began"] < event["time"] else ""
+        return f"EVENT {name}, target {event['target']}{since}"
+
+    def _troubles(self, problems: list[str]) -> Iterator[str]:
+        known = [kind_of(problem) for problem in self._problems]
+        yield from (f"problem: {problem}" for problem in problems if kind_of(problem) not in known)
+        if self._problems and not problems:
+            yield "no more problems"
+        self._problems = problems
+
+
+def kind_of(problem: str) -> str:
+    """A problem whose only change is a count is the same problem."""
+    return re.sub(r"\d+", "", problem)
