@@ -15,7 +15,7 @@ TargetId = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 OnReply = Callable[[Message], object]
 
 
-class Command(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="command"):
+class Command(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, tag_field="command"):
     pass
 
 

@@ -73,9 +73,7 @@ class Runtime:
         orders, marks = self._sort(self._inbox.take()) if self._inbox.waiting else ((), [])
         pipeline, acquirer = self._pipeline, self._acquirer
         detections = acquirer.look(frame, time, pipeline.targets) if acquirer else None
-        messages, steps, replies = pipeline.step(
-            frame, time, orders and [(one.command, one.past) for one in orders], detections
-        )
+        messages, steps, replies = pipeline.step(frame, time, [(one.command, one.past) for one in orders], detections)
         self._targets = messages[0]["targets"]
         self._publish(messages, frame, steps)
         for order, answer in zip(orders, replies, strict=False):

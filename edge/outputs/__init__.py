@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Output:
-    """Called from the frame loop, so `publish` must be quick and must not raise. Messages are shared: never edit one."""
+    """The frame loop calls `publish`, which must be quick, and must neither raise nor edit a message."""
 
     @property
     def problems(self) -> Sequence[str]:

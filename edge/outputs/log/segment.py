@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
+from typing import Any
 
 import msgspec
 from mcap.writer import Writer
@@ -49,7 +50,7 @@ class SegmentFile:
     def __init__(self, disk: LogFolder, time: float, heading: Heading) -> None:
         self._disk, self._began, self._heading = disk, time, heading
         self._file = disk.create()
-        self._writer = Writer(self._file, chunk_size=layout.MAX_CHUNK_BYTES // 2)
+        self._writer: Any = Writer(self._file, chunk_size=layout.MAX_CHUNK_BYTES // 2)
         self._used = self._named = False
 
     def takes(self, time: float, heading: Heading, longest_s: float) -> bool:

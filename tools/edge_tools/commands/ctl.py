@@ -79,7 +79,7 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
         case "reload":
             return [describe_reload(answer)]
     speed = "{fps} a second, {frame_ms} ms each, {dropped} dropped, {unlogged} messages not logged"
-    rows = {
+    rows: dict[str, str] = {
         "source": f"{answer['source']}, {'×'.join(map(str, answer['size'] or ['no picture yet']))}",
         "run": f"{answer['run']} on board {answer['board']}, at {answer['time']:.1f} s",
         "frames": f"{answer['frames']}" + (f": {speed.format(**answer)}" if "fps" in answer else ""),
