@@ -1,5 +1,7 @@
 """A video file as a source."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
