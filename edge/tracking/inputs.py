@@ -1,0 +1,62 @@
+"""Check the frames and boxes that users hand to a tracker. Nothing unchecked reaches a kernel."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+Box = tuple[float, float, float, float]
+
+MAX_FRAME_PX = 8192  # a side; the sampler's line holds this many
+MIN_ROW_PX = 32  # the sampler reads 32 bytes at a time
+MAX_BOX_FRAMES = 4  # how many frames wide or high a box may be
+
+
+def checked_frame(frame: Any) -> Image:
+    """The frame as height × width × 1, 3 or 4 bytes, packed within each row. It is copied only if it is not so."""
+    if not isinstance(frame, np.ndarray):
+        raise TypeError(f"a frame must be a numpy array, not {type(frame).__name__}")
+    if frame.dtype != np.uint8:
+        raise TypeError(f"a frame must be uint8, not {frame.dtype}")
+    image = frame[:, :, None] if frame.ndim == 2 else frame
+    if image.ndim != 3 or image.shape[2] not in (1, 3, 4):
+        raise ValueError(f"a frame must be grey, BGR or BGRA, not of shape {frame.shape}")
+    height, width, channels = image.shape
+    if not (0 < height <= MAX_FRAME_PX and MIN_ROW_PX <= width <= MAX_FRAME_PX):
+        raise ValueError(
+            f"a frame must be {MIN_ROW_PX} to {MAX_FRAME_PX} px wide and as high at most, not {width}×{height}"
+        )
+    packed = image.strides[1] == channels and (channels == 1 or image.strides[2] == 1)
+    return image if packed else np.ascontiguousarray(image)
+
+
+def checked_box(box: Any, image: Image) -> Box:
+    """The box as four floats."""
+    values = list(box)[:5] if isinstance(box, Iterable) and not isinstance(box, bytes) else []
+    if not values or not all(isinstance(value, Real) for value in values):
+        raise TypeError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
+    if len(values) != 4:
+        raise ValueError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
+    if not all(-math.inf < value < math.inf and abs(value) < 1e12 for value in values):
+        raise ValueError(f"a box must be finite, not {box!r:.60}")
+    x, y, w, h = map(float, values)
+    height, width = image.shape[:2]
+    name = f"the box {x:g},{y:g},{w:g},{h:g}"
+    if w < 1 or h < 1:
+        raise ValueError(f"{name} must be at least 1 px wide and high")
+    if x >= width or y >= height or x + w <= 0 or y + h <= 0:
+        raise ValueError(f"{name} is outside the {width}×{height} frame")
+    if w > MAX_BOX_FRAMES * width or h > MAX_BOX_FRAMES * height:
+        raise ValueError(f"{name} is far larger than the {width}×{height} frame")
+    return x, y, w, h
+
+
+def point_at(record: Any, image: Image) -> None:
+    """Fill a kernel's `Frame` from a checked frame, which the caller must keep alive while kernels use it."""
+    record.address = image.ctypes.data
+    record.height, record.width, record.pixel_bytes = image.shape
+    record.row_bytes = image.strides[0]

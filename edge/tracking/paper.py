@@ -1,0 +1,76 @@
+"""DLCS-SSVM with the paper's recipe and parameters. It has no lost state."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge import native
+from edge.tracking.follower import Follower
+from edge.tracking.inputs import Box
+
+SIDE, BORDER = 20, 4  # cells of a box, and pixels around a patch that give no cell
+SPACING = 4  # cells between training candidates
+EXPLORATIONS, REVISITS = 5, 10  # n₁ and n₂
+KAPPA, NEAR_COST = 0.67, 2.0  # κ and C⁺; 1 and 1 switch cost sensitivity off
+GREY_LEVELS = 2  # footage is grey if its channels differ by no more than a codec's rounding
+
+
+class PaperDlcs(Follower):
+    scales: tuple[float, ...] = (1.0,)
+
+    def __init__(self) -> None:
+        super().__init__()
+        new = self.kernels.new
+        self.svm, self.template, self.peak = new("Learner"), new("Template"), new("Peak")
+        self.scratch, self.truth, self.scenes = new("PaperScratch"), new("Map"), [new("Map") for _ in self.scales]
+
+    def start(self, box: Box) -> None:
+        self.place(box)
+        stretch = min(max(math.sqrt(self.height / self.width), 0.5), 2.0)
+        self.reach_x = 4 * round((SIDE * stretch - 2) / 4) + 2  # patches are a multiple of 8 wide
+        self.reach_y = round(SIDE / stretch)
+        self._sample(1.0)
+        pixels = native.view(self.patch.pixels)[: 4 * self.patch.width * self.patch.height].reshape(-1, 4)
+        self.grey = int(np.ptp(pixels[:, :3], axis=1).max()) <= GREY_LEVELS
+        scene = self.scenes[0]
+        self.kernels.describe_as_paper(self.patch, self.scratch, self.grey, scene)
+        self.kernels.start_learning(self.svm, scene, SPACING, KAPPA, NEAR_COST)
+        self._learn(scene, self.reach_x, self.reach_y)
+        self.confidence = 1.0
+
+    def follow(self) -> bool:
+        kernels, peak, results = self.kernels, self.peak, []
+        for scale, scene in zip(self.scales, self.scenes, strict=True):
+            self._sample(scale)
+            kernels.describe_as_paper(self.patch, self.scratch, self.grey, scene)
+            kernels.search(peak, scene, self.template, False)
+            results.append((peak.score, peak.floor, peak.x, peak.y, scale, scene))
+        score, floor, column, row, scale, scene = max(results, key=lambda result: result[0])
+        self.width, self.height = self.width * scale, self.height * scale
+        self.move_to(
+            self.x + (column - self.reach_x) * self.width / SIDE, self.y + (row - self.reach_y) * self.height / SIDE
+        )
+        self.confidence = min(score - floor, 1.0)
+        self._learn(scene, int(column), int(row))
+        return True
+
+    def look(self) -> NDArray[np.float32]:
+        """The first 8 channels, which are of L and rank, in 3 rows by 2 columns and 2 groups."""
+        cells = native.view(self.truth.cells)[: SIDE * SIDE * 16].reshape(SIDE, SIDE, 16)[1:-1, :, :8]
+        return (cells.reshape(3, 6, 2, 10, 2, 4).sum((1, 3, 5)).ravel() / (240 * 127)).astype(np.float32)
+
+    def _sample(self, scale: float) -> None:
+        step_x, step_y = self.width * scale / SIDE, self.height * scale / SIDE
+        columns, rows = SIDE + 2 * (self.reach_x + BORDER), SIDE + 2 * (self.reach_y + BORDER)
+        self.kernels.sample(self.frame, self.patch, self.x, self.y, step_x, step_y, columns, rows)
+
+    def _learn(self, scene: Any, column: int, row: int) -> None:
+        self.kernels.cut_box(scene, column, row, self.truth)
+        self.kernels.learn(self.svm, scene, self.truth, column, row, EXPLORATIONS, REVISITS)
+        self.kernels.make_template(self.template, self.svm, 1.0, 1.0)
+
+
+class ScalePaperDlcs(PaperDlcs):
+    scales = (1.0, 0.995, 1.005)

@@ -1,0 +1,1 @@
+"""DLCS-SSVM: sampling, features, search and learning."""
