@@ -16,7 +16,7 @@ DEV := .venv/.dev $(KERNELS)
 
 .DELETE_ON_ERROR:
 .PHONY: all help demo test lint wheels test-installs test-arm test-picamera demo-model bench-events bench-falls
-.PHONY: fuzz-events clean
+.PHONY: bench-runtime soak power-cuts fuzz-events fuzz-runtime clean
 
 all: $(READY) ## install into .venv and compile the kernels
 
@@ -37,7 +37,7 @@ lint: .venv/.dev ## check style and types
 wheels: build/wheel-x86_64 build/wheel-aarch64 ## build both wheels into dist/ (needs the other one's binutils)
 
 test-installs: $(DEV) build/wheel-$(shell uname -m) ## install from a wheel, from git, on the oldest stack, as a service
-	pytest --numprocesses auto tests/installs/test_package.py tests/installs/test_installer.py
+	pytest --numprocesses auto $(addprefix tests/installs/test_,package.py installer.py vot.py)
 
 test-arm: $(DEV) build/wheel-aarch64 build/bookworm/.built ## run the aarch64 wheel as an A53 and an A76 (needs qemu-user)
 	pytest --numprocesses auto tests/installs/test_arm.py
@@ -53,6 +53,18 @@ bench-events: $(DEV) .venv/.bench ## compare MMED with its rivals on the event s
 
 bench-falls: $(DEV) ## run detector, tracker and MMED on the falls in DATA
 	python benchmarks/falls.py "$(DATA)"
+
+bench-runtime: $(DEV) ## time a frame from the source to a client and the log
+	python benchmarks/runtime.py
+
+soak: $(DEV) ## run a day of frames through the real process
+	python tests/runtime/soak.py
+
+power-cuts: $(DEV) ## kill the real process at 200 random moments
+	python tests/runtime/power_cuts.py
+
+fuzz-runtime: $(DEV) .venv/.fuzz ## fuzz the readers of logs and commands
+	python tests/runtime/fuzz.py
 
 fuzz-events: $(DEV) .venv/.fuzz ## fuzz the readers of models and labels
 	python tests/events/fuzz.py

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SIZE = (640, 480)
 DEFAULT_FPS = 30.0
+SILENT = "no picture is arriving"
 
 _PI_CAMERA = re.compile(r"picamera(?::(\d{1,2}))?")
 _URL = re.compile(r"[A-Za-z][\w+.-]*://")

@@ -5,12 +5,9 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from time import monotonic
 
-import numpy as np
-from numpy.typing import NDArray
+from edge.sources import Image, Source
+from edge.sources.camera import SILENT
 
-from edge.sources import Source
-
-Image = NDArray[np.uint8]
 # A driver opens its camera and yields each picture with its moment on the monotonic clock. It raises OSError, in
 # words for the user, when the camera fails.
 Frames = Generator[tuple[Image, float], None, None]
@@ -53,7 +50,7 @@ class LiveSource(Source):
             if frame is None:
                 self._replace_hung_driver()
             stalled = monotonic() - self._last_frame > STALL_S
-            cause = self._failure or ("no picture is arriving" if stalled else None)
+            cause = self._failure or (SILENT if stalled else None)
             self.problem = cause and f"camera {self.name}: {cause}"
             yield frame
 

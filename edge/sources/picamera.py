@@ -10,14 +10,19 @@ from typing import Any
 
 import cv2
 
+from edge.sources import Image
 from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE, CameraConfig
-from edge.sources.live import PATIENCE_S, Driver, Frames, Image
+from edge.sources.live import PATIENCE_S, Driver, Frames
 from edge.sources.shape import shaped
 
 BUFFERS = 4  # each is given back at once, so few are enough; they come out of a Zero 2 W's small CMA pool
 
 
 def pi_driver(number: int, config: CameraConfig) -> Driver:
+    return partial(_frames, load_picamera2(), number, config)
+
+
+def load_picamera2() -> Any:
     # Their own messages would come at every retry. LIBCAMERA_LOG_LEVELS=INFO brings libcamera's back.
     os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "FATAL")
     logging.getLogger("picamera2").setLevel(logging.CRITICAL)
@@ -33,7 +38,7 @@ def pi_driver(number: int, config: CameraConfig) -> Driver:
             f"picamera2 does not load ({error}); if pip has put a numpy of its own in the venv, "
             "uninstall that so that the system's is used"
         ) from None
-    return partial(_frames, picamera2, number, config)
+    return picamera2
 
 
 def _frames(picamera2: Any, number: int, config: CameraConfig) -> Frames:
