@@ -1,27 +1,176 @@
-"""`edgetrack replay`: a log, said again."""
+"""`edgetrack replay`: a log summarised, said again, viewed, exported, or tried with other zones and models."""
+
+from __future__ import annotations
 
 import argparse
+import math
+import re
+import signal
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import sleep
+from typing import TYPE_CHECKING
 
 import msgspec
 
+from edge.files import refuse_to_overwrite
+from edge.outputs.log import Damage
 from edge.places import find_log
-from edge_tools.replay.selection import Selection
+from edge_tools.narrator import printable
+from edge_tools.replay.changes import compare, describe
+from edge_tools.replay.report import report, title
+from edge_tools.replay.selection import Run, Selection
 from edge_tools.replay.summary import Summary
-from edge_tools.replay.wording import printable
+from edge_tools.replay.wording import counted
+
+if TYPE_CHECKING:
+    from edge_tools.replay.rerun import Rerun
+
+# What needs a kernel, a Unix socket or OpenCV is imported where it is used.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("log", nargs="?", type=Path, metavar="LOG", help="a log folder or one segment")
-    parser.add_argument("--json", action="store_true", help="print the messages, one a line")
+    parser.add_argument("log", nargs="?", type=Path, metavar="LOG", help="a folder or a segment; yours by default")
+    add = parser.add_argument_group("what to give, in place of a summary").add_argument
+    add("--json", action="store_true", help="the messages, one a line")
+    add("--csv", type=Path, metavar="FILE", help="a row for each target on each frame")
+    add("--video", type=Path, metavar="FILE.webm", help="the pictures, with the results drawn on them")
+    add("--socket", type=Path, metavar="PATH", help="serve the messages as if live")
+    add("--view", action="store_true", help="a page with a timeline, on which labels can be drawn")
+    add = parser.add_argument_group("which part of the log").add_argument
+    add("--board", metavar="ID", help="its first letters are enough")
+    add("--run", type=_run_number, metavar="N|last")
+    add("--from", dest="start", type=_seconds, default=-math.inf, metavar="TIME", help="seconds, m:ss or h:mm:ss")
+    add("--to", dest="end", type=_seconds, default=math.inf, metavar="TIME")
+    add("--event", metavar="NAME[:ZONE]", help="only the seconds around these events or marks")
+    add = parser.add_argument
+    add("--model", dest="models", action="append", default=[], metavar="FILE", help="what if: this event model")
+    add("--speed", type=_speed, default=1.0, metavar="N|max", help="of --socket; 1 is real time")
+    add("--source", type=Path, metavar="VIDEO", help="what the run was made from, if it has moved")
+    add("--labels", type=Path, default=Path("labels.csv"), metavar="FILE", help="where --view saves (labels.csv)")
 
 
 def run(args: argparse.Namespace) -> int:
-    for one in Selection(args.log or find_log()).runs():
+    _check(args)
+    log, rerun = _what_if(args) if args.models or args.config else (args.log, None)
+    selection = Selection(log or find_log(), args.board, args.run, (args.start, args.end), args.event)
+    runs = selection.runs()
+    if not (args.json or args.csv or args.video or args.socket or args.view):
+        for at, one in enumerate(runs):
+            _say([""] * bool(at) + list(_changes(one, rerun(one)) if rerun else report(one, Summary.of(one))))
+        return 0
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the socket and scratch files are removed
+    with TemporaryDirectory(prefix="edgetrack-") as scratch:
+        if rerun:
+            runs = [rerun(one).as_log(Path(scratch, one.key)) for one in runs]
+        if args.csv or args.video:
+            _export(args, selection.path, runs)
         if args.json:
-            for message in one.messages(on_damage=lambda damage: print(damage, file=sys.stderr)):
-                sys.stdout.buffer.write(msgspec.json.encode(message) + b"\n")
-        else:
-            print(*map(printable, Summary(one).read().lines()), sep="\n")
+            _print_json(runs)
+        if args.socket:
+            from edge_tools.replay.serve import serve
+
+            serve(args.socket, runs, args.speed, _warn)
+        if args.view:
+            _view(args, (lambda: runs) if rerun or args.event else selection.runs)
     return 0
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.start > args.end:
+        raise ValueError("--from is after --to")
+    if args.view and args.socket:
+        raise ValueError("--view and --socket each keep their own time; start one replay for each")
+    if args.socket and sys.platform != "linux":
+        raise ValueError("--socket works only on Linux")
+    if args.video and args.video.suffix.lower() != ".webm":
+        raise ValueError(f"the video is WebM, so name it {args.video.stem}.webm")
+    if args.csv and args.csv.suffix.lower() in (".mcap", ".webm"):
+        raise ValueError(f"{args.csv} is no name for a CSV file")
+
+
+def _what_if(args: argparse.Namespace) -> tuple[Path | None, Callable[[Run], Rerun]]:
+    from edge.config import load_config
+    from edge.events.model import load_model
+    from edge_tools.replay.rerun import Rerun
+
+    config = load_config(args.config)
+    args.models = args.models or list(config.models)
+    zones, models = config.zones if args.config else None, [load_model(path) for path in args.models]
+    log = args.log or (Path(config.log) if isinstance(config.log, str) else None)
+    return log, lambda one: Rerun(one, zones, models, _warn)
+
+
+def _changes(one: Run, rerun: Rerun) -> Iterable[str]:
+    logged, again = Summary(), Summary()
+    logged.add(one.between(-math.inf, one.spans[-1][1], {"hello", "event"}))
+    again.add(message for message in rerun if message["type"] == "event")
+    redone = [[event for event in side.episodes if event.name not in rerun.kept] for side in (logged, again)]
+    yield title(one, logged)
+    yield from describe([c for c in compare(*redone) if any(start <= c.time <= end for start, end in one.spans)])
+    if rerun.kept:
+        yield f"  not run again, for want of a --model: {', '.join(sorted(rerun.kept))}"
+
+
+def _export(args: argparse.Namespace, log: Path, runs: list[Run]) -> None:
+    sources = [hello["source"] for one in runs for hello in one.messages({"hello"})]
+    for output in (args.csv, args.video):
+        refuse_to_overwrite(output, [log, args.config, args.source, args.labels, *args.models, *sources])
+    if args.csv:
+        from edge_tools.replay.sheet import write_csv
+
+        print(f"Wrote {counted(write_csv(args.csv, runs, _warn), 'row')} to {args.csv}", file=sys.stderr)
+    if args.video:
+        from edge_tools.replay.footage import Footage
+        from edge_tools.replay.movie import write_video
+
+        count = write_video(args.video, ((one, Footage(one, args.source)) for one in runs), _warn)
+        print(f"Wrote {counted(count, 'picture')} to {args.video}", file=sys.stderr)
+
+
+def _print_json(runs: list[Run]) -> None:
+    lines = msgspec.json.Encoder().encode_lines
+    for one in runs:
+        messages = one.messages(on_damage=_warn)
+        while batch := list(islice(messages, 100)):
+            sys.stdout.buffer.write(lines(batch))
+
+
+def _view(args: argparse.Namespace, list_runs: Callable[[], list[Run]]) -> None:
+    from edge_tools.replay.viewer import Viewer
+
+    with closing(Viewer(list_runs, args.source, args.labels)) as viewer, suppress(KeyboardInterrupt):
+        print(f"Page: {viewer.url}\nCtrl-C ends it.", file=sys.stderr, flush=True)
+        while True:
+            sleep(3600)
+
+
+def _say(lines: Iterable[str]) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def _warn(damage: Damage) -> None:
+    print(printable(damage), file=sys.stderr)
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d+(:[0-5]?\d){0,2}([.,]\d+)?", text):
+        raise argparse.ArgumentTypeError(f"a time is seconds, m:ss or h:mm:ss, and not {text!r}")
+    return round(sum(float(part) * 60**at for at, part in enumerate(reversed(text.replace(",", ".").split(":")))), 6)
+
+
+def _run_number(text: str) -> int:
+    if text != "last" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"a run is a number or `last`, and not {text!r}")
+    return -1 if text == "last" else int(text)
+
+
+def _speed(text: str) -> float:
+    with suppress(ValueError):
+        if (speed := math.inf if text == "max" else float(text)) >= 0.001:
+            return speed
+    raise argparse.ArgumentTypeError(f"a speed is a number from 0.001 up, or `max`, and not {text!r}")

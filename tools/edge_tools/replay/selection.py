@@ -10,7 +10,8 @@ from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
 from edge.outputs.log.reader import PUBLISHED, OnDamage
-from edge_tools.replay.wording import clock, event_name
+from edge_tools.narrator import event_name
+from edge_tools.replay.wording import clock
 
 AROUND_EVENT_S = 5.0
 Span = tuple[float, float]

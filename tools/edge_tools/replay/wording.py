@@ -1,4 +1,8 @@
-"""Times and names as a person reads them."""
+"""Times and counts as a person reads them, and progress while they wait."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from time import monotonic
 
 from edge.messages import Message
 
@@ -10,15 +14,19 @@ def clock(seconds: float) -> str:
     return f"{head}:{hundredths / 100:05.2f}"
 
 
-def event_name(event: Message) -> str:
-    """With its zone, as `--event` takes it."""
-    return f"{event['name']}:{event['zone']}" if "zone" in event else str(event["name"])
-
-
-def printable(text: str) -> str:
-    """Names come from people and logs from anywhere; neither may steer the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def with_progress(messages: Iterable[Message], doing: str, every: int = 1000) -> Iterator[Message]:
+    """Says on standard error how far a long job has come, looking at the clock once in `every` messages."""
+    terminal = sys.stderr.isatty()
+    gap_s = 0.5 if terminal else 5.0
+    due = monotonic() + gap_s
+    for count, message in enumerate(messages):
+        if not count % every and monotonic() > due and "time" in message:
+            due = monotonic() + gap_s
+            print(f"{doing}: at {clock(message['time'])}", end="\r" if terminal else "\n", file=sys.stderr)
+        yield message
+    if terminal:
+        print("\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,75 @@
+"""A run's summary in words."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+from edge.outputs.log.names import size_of
+from edge_tools.replay.selection import Run
+from edge_tools.replay.summary import Episode, Summary, Track
+from edge_tools.replay.wording import clock, counted
+
+LISTED = 10  # of each kind; the rest are counted
+
+
+def title(run: Run, summary: Summary) -> str:
+    size = "x".join(map(str, summary.hello.get("size") or ()))
+    about = ", ".join(filter(None, [summary.hello.get("source"), size])) or "source unknown"
+    return f"Run {run.number} of board {run.board}: {about}"
+
+
+def report(run: Run, summary: Summary) -> Iterator[str]:
+    yield title(run, summary)
+    if summary.wall is not None:
+        yield from _section(
+            "date", f"{datetime.fromtimestamp(summary.wall, UTC):%Y-%m-%d %H:%M} UTC, by the board's clock"
+        )
+    span = f", from {clock(summary.start)} to {clock(summary.end)}" if summary.frames else ""
+    yield from _section("frames", f"{summary.frames:,}{span}")
+    if summary.frame_ms is not None:
+        yield from _section("frame time", f"{summary.frame_ms:.2f} ms, at worst {summary.worst_ms:.1f} ms")
+    yield from _section("drops", counted(summary.dropped, "frame") if summary.dropped else "")
+    gaps = [counted(len(summary.pauses), "pause") + " in the frames"] if summary.pauses else []
+    gaps += [counted(summary.missing, "message") + " missing from the log"] if summary.missing else []
+    yield from _section("gaps", ", ".join(gaps), summary.pauses, lambda gap: f"{clock(gap[0])} to {clock(gap[1])}")
+    tracks = f"{len(summary.tracks):,}{_lost(sum(track.losses for track in summary.tracks.values()))}"
+    yield from _section("tracks", tracks, summary.tracks.items(), _track)
+    events = [episode for episode in summary.episodes if episode.fired is not None]
+    yield from _section("events", _tally(events), events, _episode)
+    if marks := [episode for episode in summary.episodes if episode.fired is None]:
+        yield from _section("marks", _tally(marks), marks, _episode)
+    if run.clips:
+        yield from _section("clips", f"{counted(len(run.clips), 'file')}, {sum(map(size_of, run.clips)) / 1e6:.1f} MB")
+    if problems := [f"{summary.problems[kind]} (about {n:,} s)" for kind, n in summary.problem_seconds.most_common()]:
+        yield from _section("problems", str(len(problems)), problems)
+    yield from _section("damage", counted(len(summary.damage), "place") if summary.damage else "", summary.damage)
+
+
+def _section(name: str, text: str, items: Collection[Any] = (), word: Callable[[Any], str] = str) -> Iterator[str]:
+    yield f"  {name:12}{text or 'none'}"
+    yield from (f"{'':16}{word(item)}" for item in islice(items, LISTED))
+    if len(items) > LISTED:
+        yield f"{'':16}and {len(items) - LISTED:,} more"
+
+
+def _lost(count: int) -> str:
+    return f", lost {counted(count, 'time')}" if count else ""
+
+
+def _tally(episodes: list[Episode]) -> str:
+    return ", ".join(f"{name} ×{count:,}" for name, count in Counter(one.name for one in episodes).most_common())
+
+
+def _track(item: tuple[int, Track]) -> str:
+    number, track = item
+    return f"{clock(track.start)} to {clock(track.end)}  {track.label or 'target'} {number}{_lost(track.losses)}"
+
+
+def _episode(episode: Episode) -> str:
+    start = episode.began if episode.fired is None else episode.fired
+    end = "the end" if episode.ended is None else clock(episode.ended)
+    target = "" if episode.target is None else f", target {episode.target}"
+    began = f", began at {clock(episode.began)}" if episode.began < start - 0.01 else ""
+    return f"{clock(start)} to {end}  {episode.name}{target}{began}"
