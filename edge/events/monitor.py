@@ -72,7 +72,7 @@ class Monitor:
                 self._pending += watch.update(self._time, {})
         self.zones = self._given = tuple(zones)
         if self._size:
-            self._fit(self._size)
+            self.fit(self._size)
 
     def update(
         self, time: float, size: Size, targets: Iterable[Mapping[str, Any]], steps: Mapping[int, bytes]
@@ -80,7 +80,7 @@ class Monitor:
         """Give the frame message's `zones`, `events` and `scores`, and the event messages."""
         self._time = time
         if size != self._size:
-            self._fit(size)
+            self.fit(size)
         messages, self._pending = self._pending, []
         fields: dict[str, Any] = {"zones": {}, "events": []}
         if self._zones:
@@ -122,6 +122,10 @@ class Monitor:
         return messages
 
     def _fit(self, size: Size) -> None:
+        self.fit(size)
+
+    def fit(self, size: Size) -> None:
+        """Scale zones and models to a picture of this size. `update` does so by itself."""
         self._first_size = self._first_size or size
         drawn = [zone if zone.size else zone.fitted(self._first_size) for zone in self._given]
         old = {watch.zone: watch for watch in self._zones}
