@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from edge.tracking.acquire.boxes import Box
-from edge.tracking.backlog import Frame, thinned
+from edge.tracking.backlog import thinned
+from edge.tracking.inputs import Box, Image
 from edge.tracking.tracker import Tracker
 
 CATCH_UP_FRAMES = 3  # past frames gone through in one update: with the current one, as dear as being lost
@@ -13,7 +13,7 @@ TRAIL_FRAMES = 256  # how late a detection can be and still be matched with wher
 
 
 class Target:
-    def __init__(self, id: int, tracker: Tracker, frames: Sequence[Frame], time: float) -> None:
+    def __init__(self, id: int, tracker: Tracker, frames: Sequence[Image], time: float) -> None:
         """`tracker` has seen the first of `frames`. The last is the current one, at `time`."""
         self.id = id
         self.tracker = tracker
@@ -27,7 +27,7 @@ class Target:
         self._trail: deque[tuple[float, Box]] = deque(maxlen=TRAIL_FRAMES)
         self.resume(frames, time)
 
-    def resume(self, frames: Sequence[Frame], time: float) -> None:
+    def resume(self, frames: Sequence[Image], time: float) -> None:
         """Go on from the first of `frames`, where the tracker has just been put on the thing."""
         self._shape = frames[0].shape
         self._behind = deque(thinned(frames[:-1])[1:])
@@ -41,7 +41,7 @@ class Target:
     def catching_up(self) -> bool:
         return bool(self._behind)
 
-    def update(self, frame: Frame, time: float) -> None:
+    def update(self, frame: Image, time: float) -> None:
         if self._behind:
             for _ in range(min(len(self._behind), CATCH_UP_FRAMES)):
                 self._follow(self._behind.popleft())
@@ -50,7 +50,7 @@ class Target:
                 return
         self._note(self._follow(frame), time)
 
-    def correct(self, frame: Frame, box: Box, time: float) -> None:
+    def correct(self, frame: Image, box: Box, time: float) -> None:
         self.tracker.correct(frame, box)
         self._note(True, time)
 
@@ -78,7 +78,7 @@ class Target:
             target["class"] = self.label
         return target
 
-    def _follow(self, frame: Frame) -> bool:
+    def _follow(self, frame: Image) -> bool:
         if frame.shape != self._shape:
             sx, sy = frame.shape[1] / self._shape[1], frame.shape[0] / self._shape[0]
             self.tracker.rescale(sx, sy)

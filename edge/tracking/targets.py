@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from edge.tracking.acquire import matching
-from edge.tracking.acquire.boxes import Box, apart, shift
+from edge.tracking.acquire.boxes import apart, shift
 from edge.tracking.acquire.detections import Detection, Detections
-from edge.tracking.backlog import Frame
+from edge.tracking.inputs import Box, Image
 from edge.tracking.target import Target
 from edge.tracking.tracker import Tracker
 
@@ -27,7 +27,7 @@ class Targets:
         self.forget_s = forget_s
         self._targets: list[Target] = []
         self._next_id = 1
-        self._frame: Frame | None = None
+        self._frame: Image | None = None
         self._time = 0.0
 
     def __len__(self) -> int:
@@ -40,14 +40,14 @@ class Targets:
     def published(self) -> list[dict[str, Any]]:
         return [target.published() for target in self._targets if target.announced]
 
-    def update(self, frame: Frame, time: float) -> None:
+    def update(self, frame: Image, time: float) -> None:
         self._frame, self._time = frame, time
         for target in self._targets:
             target.update(frame, time)
         self._targets = [target for target in self._targets if target.chosen or not self._long_lost(target)]
         self._hide_twins()
 
-    def track(self, box: Box, earlier: Sequence[Frame] = (), tracker: Tracker | None = None) -> int:
+    def track(self, box: Box, earlier: Sequence[Image] = (), tracker: Tracker | None = None) -> int:
         """Follow a box that a person chose, on the current frame or else on the first of the `earlier` ones.
 
         A `tracker` that is already following it there is taken over. With every slot in use, the acquired target
@@ -113,7 +113,7 @@ class Targets:
             if spare and full:
                 self._targets.remove(spare)
 
-    def _start(self, box: Box, earlier: Sequence[Frame], tracker: Tracker | None = None) -> Target:
+    def _start(self, box: Box, earlier: Sequence[Image], tracker: Tracker | None = None) -> Target:
         frames = self._frames(earlier)
         if tracker is None:
             tracker = Tracker(self.method)
@@ -122,7 +122,7 @@ class Targets:
         self._next_id += 1
         return self._targets[-1]
 
-    def _frames(self, earlier: Sequence[Frame]) -> list[Frame]:
+    def _frames(self, earlier: Sequence[Image]) -> list[Image]:
         if self._frame is None:
             raise ValueError("there is no frame to start a track on yet")
         return [*earlier, self._frame]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.tracking.acquire.detections import Detection, Detections
-from edge.tracking.backlog import Frame
+from edge.tracking.inputs import Image
 from edge.tracking.targets import Targets
 
 EARLY_SHARE = 0.9  # of the period: a frame that comes a hair early must not put the look off by a whole frame
@@ -24,7 +24,7 @@ class Acquirer(ABC):
         self._ignored: list[np.ndarray] = []
 
     @abstractmethod
-    def look(self, frame: Frame, time: float, targets: Targets) -> Detections | None:
+    def look(self, frame: Image, time: float, targets: Targets) -> Detections | None:
         """Call with every frame, before the targets are updated. None means no news, not an empty scene."""
 
     def ignore(self, polygons: Sequence[Sequence[Sequence[float]]]) -> None:

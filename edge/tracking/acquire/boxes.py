@@ -2,7 +2,7 @@
 
 import math
 
-Box = tuple[float, float, float, float]
+from edge.tracking.inputs import Box
 
 
 def shared_area(a: Box, b: Box) -> float:

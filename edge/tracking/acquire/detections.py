@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from edge.tracking.acquire.boxes import Box
-from edge.tracking.backlog import Frame
+from edge.tracking.inputs import Box, Image
 
 
 class Detection(NamedTuple):
@@ -19,4 +18,4 @@ class Detections(NamedTuple):
 
     time: float
     found: Sequence[Detection]
-    earlier: Sequence[Frame] = ()  # if that frame is not the current one: it, then some of those since
+    earlier: Sequence[Image] = ()  # if that frame is not the current one: it, then some of those since

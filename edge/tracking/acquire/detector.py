@@ -3,12 +3,13 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from edge.tracking.acquire.acquirer import Acquirer
-from edge.tracking.acquire.boxes import Box, iou
+from edge.tracking.acquire.boxes import iou
 from edge.tracking.acquire.detections import Detection, Detections
 from edge.tracking.acquire.matching import NEAR_IOU, SAME_IOU
 from edge.tracking.acquire.second_look import second_look
 from edge.tracking.acquire.yolo import Yolo
-from edge.tracking.backlog import Backlog, Frame
+from edge.tracking.backlog import Backlog
+from edge.tracking.inputs import Box, Image
 from edge.tracking.targets import Targets
 
 
@@ -20,13 +21,13 @@ class DetectorAcquirer(Acquirer):
         self._model = model
         self._second_looks = 0
 
-    def look(self, frame: Frame, time: float, targets: Targets) -> Detections | None:
+    def look(self, frame: Image, time: float, targets: Targets) -> Detections | None:
         if not self._due(time, busy=len(targets) > 0):
             return None
         found = self._detect(frame, _expected(targets))
         return None if found is None else Detections(time, found)
 
-    def _detect(self, frame: Frame, expected: list[Box]) -> list[Detection] | None:
+    def _detect(self, frame: Image, expected: list[Box]) -> list[Detection] | None:
         try:
             found = self._model.detect(frame)
             missed = [box for box in expected if not any(it.sure and iou(box, it.box) > NEAR_IOU for it in found)]
@@ -39,7 +40,7 @@ class DetectorAcquirer(Acquirer):
         self.problem = None
         return self._heeding_zones(found)
 
-    def _look_again(self, frame: Frame, box: Box, found: list[Detection]) -> list[Detection]:
+    def _look_again(self, frame: Image, box: Box, found: list[Detection]) -> list[Detection]:
         again = second_look(self._model, frame, box)
         if again is None or any(it.sure >= again.sure and iou(it.box, again.box) > SAME_IOU for it in found):
             return found
@@ -54,7 +55,7 @@ class LiveDetectorAcquirer(DetectorAcquirer):
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="detector")
         self._job: tuple[Future[list[Detection] | None], Backlog] | None = None
 
-    def look(self, frame: Frame, time: float, targets: Targets) -> Detections | None:
+    def look(self, frame: Image, time: float, targets: Targets) -> Detections | None:
         late = None
         if self._job is not None:
             result, backlog = self._job

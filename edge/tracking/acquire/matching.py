@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
-from edge.tracking.acquire.boxes import Box, apart, iou, nesting, shared_area, size_ratio
+from edge.tracking.acquire.boxes import apart, iou, nesting, shared_area, size_ratio
 from edge.tracking.acquire.detections import Detection, Detections
+from edge.tracking.inputs import Box
 from edge.tracking.target import Target
 
 SAME_IOU = 0.5  # boxes that overlap this much are of one thing, whatever their classes

@@ -4,7 +4,8 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from edge.tracking.acquire.boxes import Box, apart, shift, size_ratio
+from edge.tracking.acquire.boxes import apart, shift, size_ratio
+from edge.tracking.inputs import Box
 
 MEMORY_LOOKS = 30  # a thing must travel within this many looks, which sets the slowest speed
 MIN_LOOKS = 3
@@ -21,6 +22,9 @@ class Movers:
     def __init__(self, width: int, height: int) -> None:
         self._size = width, height
         self._paths: list[deque[Box]] = []
+
+    def __len__(self) -> int:
+        return len(self._paths)
 
     def travelling(self, blobs: Sequence[Box]) -> list[bool]:
         """Take one look's moving blobs, largest first, and say of each whether it is a thing on its way."""

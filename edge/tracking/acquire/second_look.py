@@ -6,16 +6,16 @@ Detectors are trained on upright things of a fair size. They lose a person who l
 import cv2
 import numpy as np
 
-from edge.tracking.acquire.boxes import Box, iou
+from edge.tracking.acquire.boxes import iou
 from edge.tracking.acquire.detections import Detection
 from edge.tracking.acquire.yolo import PADDING, Yolo
-from edge.tracking.backlog import Frame
+from edge.tracking.inputs import Box, Image
 
 CONTEXT = 1.6  # the side of what is looked at, in longer sides of the box: room for a standing person to lie down
 MIN_IOU = 0.1
 
 
-def second_look(model: Yolo, frame: Frame, box: Box) -> Detection | None:
+def second_look(model: Yolo, frame: Image, box: Box) -> Detection | None:
     """The best detection that overlaps the box. It starts no target."""
     x, y, w, h = box
     side = max(round(CONTEXT * max(w, h)), 2)

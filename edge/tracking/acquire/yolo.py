@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from edge.tracking.acquire.classes import class_numbers, default_names
 from edge.tracking.acquire.detections import Detection
-from edge.tracking.backlog import Frame
+from edge.tracking.inputs import Image
 
 Floats = NDArray[np.float32]
 
@@ -40,7 +40,7 @@ class Yolo:
         except (ValueError, RuntimeError) as error:
             raise ValueError(f"{path}: {error}") from None
 
-    def detect(self, frame: Frame) -> list[Detection]:
+    def detect(self, frame: Image) -> list[Detection]:
         """Things of the wanted classes, best first, with boxes in the frame's pixels."""
         scale = self._letterbox(frame)
         corners, scores, classes = self._decode(self._infer()[0].astype(np.float32, copy=False))
@@ -66,7 +66,7 @@ class Yolo:
             raise RuntimeError(f"the detector failed: {_first_line(error)}") from None
         return output
 
-    def _letterbox(self, frame: Frame) -> float:
+    def _letterbox(self, frame: Image) -> float:
         """Fit the frame into the top left of the input, and return by how much it was scaled."""
         scale: float = min(self.size[0] / frame.shape[0], self.size[1] / frame.shape[1])
         height, width = (max(1, round(side * scale)) for side in frame.shape[:2])
