@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from mcap.writer import IndexType, Writer
@@ -39,7 +40,8 @@ class ClipFile:
     def __init__(self, path: Path, hello: Message, start_s: float) -> None:
         self.start_s = start_s
         self._file = path.open("xb")
-        self._writer = writer = Writer(self._file, index_types=IndexType.CHUNK)
+        writer: Any = Writer(self._file, index_types=IndexType.CHUNK)
+        self._writer = writer
         writer.start(library=f"edgetrack clip {layout.FORMAT}")
         heading = writer.register_schema("edgetrack.hello", "jsonschema", b'{"type":"object"}')
         picture = writer.register_schema("foxglove.CompressedImage", "jsonschema", msgspec.json.encode(PICTURE_SCHEMA))

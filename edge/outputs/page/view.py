@@ -20,6 +20,7 @@ def view_of(hello: Message, frame: Message, status: Message, events: Iterable[Me
         {
             "name": zone["name"],
             "points": zone.get("polygon") or zone["line"],
+            "drawn": zone["name"] in hello.get("drawn", ()),
             "state": "ignored" if zone.get("ignore") else states.get(zone["name"], ""),
         }
         for zone in hello.get("zones", ())

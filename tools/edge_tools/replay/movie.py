@@ -1,9 +1,11 @@
 """`--video`: the pictures of a log with its results drawn on them, as WebM, which any browser plays."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import cv2
 import numpy as np
@@ -36,7 +38,7 @@ def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDa
     fps = min(round(1 / median(gaps), 2), 120) if gaps else 1.0
     height, width = (max(side // 2 * 2, 2) for side in first[0][1].shape[:2])
     with replacing(path) as scratch:
-        writer = cv2.VideoWriter(str(scratch), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), fps, (width, height))
+        writer = _open_quietly(scratch, fps, (width, height))
         if not writer.isOpened():
             raise OSError(f"cannot write {path}: the folder is closed to you, or this OpenCV has no VP8")
         count, written, played_s, last = 0, 0, 0.0, first[0][0] - 1 / fps
@@ -48,6 +50,18 @@ def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDa
                 written += 1
         writer.release()
     return count
+
+
+def _open_quietly(path: Path, fps: float, size: tuple[int, int]) -> cv2.VideoWriter:
+    """OpenCV prints that WebM does not support VP8's tag, whatever its log level, and then writes it well."""
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        return cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), fps, size)
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 def _pictures(run: Run, footage: Footage, on_damage: OnDamage) -> Iterator[tuple[float, Image]]:
@@ -62,10 +76,11 @@ def _pictures(run: Run, footage: Footage, on_damage: OnDamage) -> Iterator[tuple
 def draw(image: Image, view: Message) -> Image:
     scale = image.shape[1] / view["size"][0]
 
-    def outline(points: object, colour: tuple[int, ...], thickness: int, name: str) -> None:
-        pixels = np.round(np.multiply(points, scale)).astype(np.int32)  # type: ignore[call-overload]
+    def outline(points: Any, colour: tuple[int, ...], thickness: int, name: str) -> None:
+        pixels = np.round(np.array(points, float) * scale).astype(np.int32)
         cv2.polylines(image, [pixels], len(pixels) > 2, colour, thickness, cv2.LINE_AA)
-        _tag(image, name, *min(pixels.tolist(), key=lambda point: point[::-1]), colour)
+        top, left = min((y, x) for x, y in pixels.tolist())
+        _tag(image, name, left, top, colour)
 
     for zone in view["zones"]:
         outline(zone["points"], ZONE_COLOURS.get(zone["state"], PLAIN), 1, zone["name"])

@@ -112,9 +112,9 @@ class Selection:
             for message in run.messages({"event", "mark"}):
                 names.add(event_name(message))
                 if wanted in (message["name"], event_name(message)):
-                    start = message.get("began", message.get("start")) - AROUND_EVENT_S
-                    end = message.get("end", message["time"]) + AROUND_EVENT_S
-                    spans.append((max(start, self.span[0]), min(end, self.span[1])))
+                    start, end = ("start", "end") if message["type"] == "mark" else ("began", "time")
+                    around = message[start] - AROUND_EVENT_S, message[end] + AROUND_EVENT_S
+                    spans.append((max(around[0], self.span[0]), min(around[1], self.span[1])))
             if merged := _merged(spans):
                 chosen.append(replace(run, spans=merged))
         if not chosen:

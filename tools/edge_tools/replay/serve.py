@@ -34,9 +34,9 @@ def serve(path: Path, runs: list[Run], speed: float, on_damage: OnDamage) -> Non
         while not server.clients:
             sleep(10 * LOOK_S)
         keeping_up = True
-        for run, span in ((run, span) for run in runs for span in run.spans):
+        for messages in (run.between(*span, on_damage=on_damage) for run in runs for span in run.spans):
             zero = None
-            for message in run.between(*span, on_damage=on_damage):
+            for message in messages:
                 if message["type"] == "frame":
                     zero = monotonic() - message["time"] / speed if zero is None else zero
                     if (wait_s := zero + message["time"] / speed - monotonic()) > 0:

@@ -144,16 +144,16 @@ class Viewer:
 
     def _about(self, _: dict[str, Any]) -> Answer:
         runs = [{"key": run.key, "title": f"Run {run.number} · board {run.board}"} for run in self._list_runs()]
-        return {"mode": "replay", "runs": runs, "labels_file": str(self._sheet.path.absolute())}, b""
+        return {"mode": "replay", "runs": runs}, b""
 
     def _overview(self, query: dict[str, Any]) -> Answer:
         run = self._run(query.get("run"))
         overview = self._reel(run.key).overview(run)
         try:
             labels = [label for label in self._sheet.read() if label.run in (run.key, str(run.number))]
-            return overview | {"labels": labels}, b""
+            return overview | {"labels": labels, "labels_note": f"Saved in {self._sheet.path.absolute()}"}, b""
         except (ValueError, OSError) as error:
-            return overview | {"labels": [], "labels_error": str(error)}, b""
+            return overview | {"labels": [], "labels_note": str(error)}, b""
 
     def _view(self, query: dict[str, Any]) -> Answer:
         time = float(query.get("time", 0))

@@ -1,11 +1,12 @@
 // The live page: pulls the newest view, and turns gestures into commands.
 
 import { $, ask, send, showLink, sleep, toast } from "./common.js";
-import { showPanels } from "./panels.js";
+import { offerTargets, showPanels } from "./panels.js";
 import { drawStage, pixelAt } from "./stage.js";
 
 const RETRY_MS = 1000;
 const LEAST_DRAG_PX = 6; // on the screen: anything less is a tap
+const ZONE_KINDS = { plain: {}, approach: { approach_s: 2 }, ignore: { ignore: true } };
 const HINTS = {
   follow: "Drag a box around anything to follow it.",
   zone: "Tap each corner of the zone.",
@@ -58,6 +59,8 @@ function show(next) {
   if (old?.picture !== view.picture && old?.picture !== drag?.view.picture) old?.picture?.close();
   showLink(...(next.picture ? ["Live", "good"] : ["No frames", "unknown"]));
   showPanels(view, actions);
+  offerTargets($("mark-target"), view.targets);
+  $("mark-target").hidden = view.targets.length < 2;
   draw();
 }
 
@@ -105,7 +108,8 @@ async function saveZone(event) {
   event.preventDefault();
   const name = $("zone-name").value.trim();
   if (view.zones.some((zone) => zone.name === name) && !confirm(`Replace the zone “${name}”?`)) return;
-  const zone = { name, size: view.size, [tool() === "line" ? "line" : "polygon"]: points.map((point) => point.map(Math.round)) };
+  const shape = { [tool() === "line" ? "line" : "polygon"]: points.map((point) => point.map(Math.round)) };
+  const zone = { name, size: view.size, ...shape, ...ZONE_KINDS[$("zone-kind").value] };
   if (!(await send("command", { command: "zone", zone }))) return;
   toast(`Saved “${name}”.`);
   $("zone-form").reset();
@@ -115,5 +119,6 @@ async function saveZone(event) {
 async function mark(event) {
   event.preventDefault();
   const name = $("mark-name").value.trim();
-  if (await send("command", { command: "mark", name })) toast(`Marked “${name}” in the log.`);
+  const target = $("mark-target").hidden ? null : Number($("mark-target").value);
+  if (await send("command", { command: "mark", name, target })) toast(`Marked the last few seconds as “${name}”.`);
 }

@@ -9,8 +9,10 @@ export function showPanels(view, actions) {
   fill($("problems"), view.problems, (text) => text, (text) => element("li", "", text));
   fill($("alerts"), view.under_way, title, (event) => element("span", "", title(event)));
   fill($("targets"), view.targets, ({ id }) => id, (target) => targetRow(target, actions), (row, target) => updateTarget(row, target, view));
-  fill($("zones"), view.zones, ({ name }) => name, (zone) => zoneRow(zone, actions), (row, zone) => setPill(row, zone.state));
-  fill($("events"), view.events.toReversed(), (event) => [event.seq, event.time], (event) => eventRow(event, actions));
+  fill($("zones"), view.zones, ({ name, drawn }) => [name, drawn], (zone) => zoneRow(zone, actions), (row, zone) => setPill(row, zone.state));
+  fill($("events"), view.events.toReversed(), (event) => [event.seq, event.time], (event) => eventRow(event, actions), (row, event) => {
+    row.lastChild.textContent = actions.visit ? clock(event.time) : ago(view.time - event.time);
+  });
 }
 
 export function chip(id) {
@@ -19,12 +21,22 @@ export function chip(id) {
   return node;
 }
 
+/** Offers the targets in sight, and leaves the last ones there while none is. */
+export function offerTargets(select, targets) {
+  if (targets.length) fill(select, targets, ({ id }) => id, ({ id }) => new Option(`#${id}`, id));
+}
+
 export function button(text, label, action) {
   const onclick = (event) => (event.stopPropagation(), action());
   return Object.assign(element("button", "", text), { ariaLabel: label, onclick });
 }
 
 const title = (event) => [event.name, event.zone, `#${event.target}`].filter(Boolean).join(" · ");
+
+function ago(seconds) {
+  const [unit, name] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([length]) => seconds >= 2 * length) ?? [1, "s"];
+  return seconds < 1 ? "now" : `${Math.floor(seconds / unit)} ${name} ago`;
+}
 
 function setPill(row, state = "") {
   Object.assign(row.querySelector(".pill"), { textContent: state, className: `pill ${state}`, hidden: !state });
@@ -59,14 +71,14 @@ function updateTarget(row, target, view) {
 
 function zoneRow(zone, { removeZone }) {
   const row = element("li", "row", element("span", "name", zone.name), element("span", "pill"));
-  if (removeZone) row.append(button("Remove", `Remove zone ${zone.name}`, () => removeZone(zone)));
+  if (removeZone && zone.drawn) row.append(button("Remove", `Remove zone ${zone.name}`, () => removeZone(zone)));
   return row;
 }
 
 function eventRow(event, { visit }) {
   const detail = event.type === "mark" ? "marked" : (event.zone ?? "");
   const name = element("span", "name", event.name, element("small", "", detail));
-  const row = element("li", "row", chip(event.target), name, element("time", "", clock(event.time)));
+  const row = element("li", "row", chip(event.target), name, element("time", ""));
   if (visit) row.onclick = () => visit(event);
   return row;
 }

@@ -1,7 +1,7 @@
 // The replay page: asks for the view at a time, plays, and saves labels.
 
 import { $, ask, clamp, clock, element, fill, send, showLink, sleep, toast } from "./common.js";
-import { button, chip, showPanels } from "./panels.js";
+import { button, chip, offerTargets, showPanels } from "./panels.js";
 import { drawStage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
@@ -16,7 +16,6 @@ let loading = false;
 export async function start(about) {
   $("run").append(...about.runs.map(({ key, title }) => new Option(title, key)));
   Object.assign($("run"), { value: about.runs.at(-1).key, hidden: about.runs.length < 2, onchange: open });
-  $("label-file").textContent = `Saved in ${about.labels_file}`;
   $("label-form").onsubmit = (event) => event.preventDefault();
   $("play").onclick = () => play(!playing);
   $("clock").onfocus = () => play(false);
@@ -33,6 +32,7 @@ export async function start(about) {
 }
 
 async function open() {
+  $("label-target").replaceChildren();
   await refresh();
   seek(timeline.run.start);
 }
@@ -47,9 +47,9 @@ async function refresh() {
     return showLink("Offline", "bad");
   }
   $("length").textContent = `of ${clock(timeline.run.end)}`;
+  $("label-file").textContent = timeline.run.labels_note;
   fill($("labels"), timeline.run.labels, (row) => row, labelRow);
-  timeline.draw();
-  load();
+  seek(timeline.time);
 }
 
 function seek(time) {
@@ -71,7 +71,7 @@ async function load() {
     view = next;
     drawStage(view);
     showPanels(view, { visit: (event) => seek(event.time) });
-    if (view.targets.length) fill($("label-target"), view.targets, ({ id }) => id, ({ id }) => new Option(`Target ${id}`, id));
+    offerTargets($("label-target"), view.targets);
   }
   loading = false;
 }

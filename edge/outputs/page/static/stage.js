@@ -24,7 +24,9 @@ export function drawStage(view, draft = {}) {
   const { scale, left, top } = placement(view.size);
   const [width, height] = view.size.map((side) => side * scale);
   context.translate(left, top);
-  Object.assign(context, { font: "600 12px system-ui, sans-serif", textBaseline: "middle", lineJoin: "round", lineCap: "round" });
+  context.rect(0, 0, width, height);
+  context.clip();
+  Object.assign(context, { font: "600 12px Inter, system-ui, sans-serif", textBaseline: "middle", lineJoin: "round", lineCap: "round" });
 
   function path(points, closed) {
     context.beginPath();
@@ -34,7 +36,7 @@ export function drawStage(view, draft = {}) {
 
   function stroke(colour, lineWidth = 2, dash = []) {
     context.setLineDash(dash);
-    Object.assign(context, { strokeStyle: "#0006", lineWidth: lineWidth + 2 }).stroke(); // shows on any picture
+    Object.assign(context, { strokeStyle: "#0004", lineWidth: lineWidth + 2 }).stroke(); // shows on any picture
     Object.assign(context, { strokeStyle: colour, lineWidth }).stroke();
   }
 
@@ -50,7 +52,7 @@ export function drawStage(view, draft = {}) {
   function outline(points, closed, colour, dash) {
     path(points, closed);
     if (closed) Object.assign(context, { fillStyle: `${colour}24` }).fill();
-    stroke(colour, 1.5, dash);
+    stroke(colour, 2, dash);
   }
 
   if (view.picture) context.drawImage(view.picture, 0, 0, width, height);

@@ -50,7 +50,7 @@ export class Timeline {
     Object.assign(canvas, { ariaValueMin: start, ariaValueMax: end, ariaValueNow: this.time, ariaValueText: clock(this.time) });
 
     const [context, width, height] = freshContext(canvas);
-    Object.assign(context, { font: "11px system-ui, sans-serif", textBaseline: "middle" });
+    Object.assign(context, { font: "11px Inter, system-ui, sans-serif", textBaseline: "middle" });
     const paint = (fillStyle) => Object.assign(context, { fillStyle });
     const bar = (row, [from, to], colour, lane = 0, lanes = 1) => {
       const [left, right] = [Math.max(this.#x(from), GUTTER), Math.min(this.#x(to), width)];
