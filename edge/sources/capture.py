@@ -63,6 +63,11 @@ def on_our_clock(frames: Frames) -> Frames:
         yield image, sent_s + offset_s
 
 
+def silence_opencv() -> None:
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top
+
+
 def _paced(frames: Frames, config: CameraConfig) -> Frames:
     """No more frames than were asked for, since few cameras send just that rate."""
     period_s = 1 / config.fps if config.fps else 0.0
@@ -74,9 +79,7 @@ def _paced(frames: Frames, config: CameraConfig) -> Frames:
 
 
 def _open(name: str, backend: int, parameters: list[int], advice: str) -> cv2.VideoCapture:
-    # Their own messages would come at every retry, and can quote a URL with its password.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top
+    silence_opencv()  # its messages would come at every retry, and can quote a URL with its password
     capture = cv2.VideoCapture(name, backend, parameters)
     if not capture.isOpened():
         raise OSError(advice)
