@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge_tools.tracking.truth import read_truth
+
+NAN = [np.nan] * 4
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("truth") / "boxes.txt"
+
+    def from_text(text, encoding="utf-8"):
+        path.write_bytes(text.encode(encoding))
+        return read_truth(path)
+
+    return from_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10.5,20,30,40\n11,21,31,41\n",
+        "10.5\t20\t30\t40\n11,21,31,41",
+        "  10.5 20  30 40\r\n11, 21, 31, 41,\r\n\r\n",
+        "\ufeff10,5;20;30;40\r\n;;;\r\n11;21;31;41",
+        "10,5\t20\t30\t40\n11\t21\t31\t41",
+        '"10,5","20","30","40"\n"11","21","31","41"',
+        "Boxes of 3 May 2024\n\n# by frame\nX,Y,W,H\n10.5,20,30,40\n11,21,31,41",
+        "frame;Top;Left;Width;Height\n0;20;10,5;30;40\n1;21;11;31;41",
+        "10.5,40,25,20,40.5,40,25,60\nm11,21,31,41,5,20,11,20",
+    ],
+)
+def test_the_forms_that_datasets_and_people_write(read, text):
+    assert read(text).tolist() == [[10.5, 20, 30, 40], [11, 21, 31, 41]]
+
+
+@pytest.mark.parametrize("absent", ["NaN,NaN,NaN,NaN", "nan", "0,0,0,0", "0", "-1,-1,-1,-1", "m0,0,0,0,0"])
+def test_the_ways_to_say_absent(read, absent):
+    np.testing.assert_array_equal(read(f"{absent}\n1,2,3,4\n{absent}"), [NAN, [1, 2, 3, 4], NAN])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,2,3,4\n1,2,3", "line 2: 3 values"),
+        ("1,2x,3,4\n1,2,3,4", "line 1: '2x' is not a number"),
+        ("O,2,3,4\n1,2,3,4", "line 1: 'O' is not a number"),
+        ("1,2,3,4\n#REF!,2,3,4", "line 2: '#REF!'"),
+        ("1,2,3,4\n1,2,inf,4", "line 2: 'inf'"),
+        ("1,2,3,4\nthe end", "line 2: 'the'"),
+        ("x1,y1,x2,y2\n1,2,3,4", "are corners"),
+        ("x,y,w,h\n1,5,2,5,3,5,4,5", "8 values under 4 columns"),
+    ],
+)
+def test_a_doubtful_row_is_named(read, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text)
+
+
+def test_utf_16_is_refused_by_name(read):
+    with pytest.raises(ValueError, match="not UTF-8"):
+        read("1,2,3,4", "utf-16")
+
+
+hundredths = st.integers(1, 400_000).map(lambda number: number / 100)
+
+
+@given(st.lists(st.lists(hundredths, min_size=4, max_size=4), min_size=1), st.sampled_from([",.", " .", ";,", "\t,"]))
+def test_what_is_written_is_read(read, boxes, marks):
+    separator, decimal = marks
+    text = "\n".join(separator.join(f"{value:g}".replace(".", decimal) for value in box) for box in boxes)
+    assert read(text).tolist() == boxes
+
+
+@given(st.text('01.,;\t m-nax\n"#'))
+def test_anything_else_gives_boxes_or_a_value_error(read, text):
+    try:
+        truth = read(text)
+    except ValueError as error:
+        assert "line" in str(error)
+    else:
+        assert truth.shape[1] == 4 and not (truth[:, 2:] <= 0).any()

@@ -1,0 +1,1 @@
+"""Measure trackers on published datasets."""

@@ -1,0 +1,95 @@
+"""Find the sequences in a dataset, laid out as its makers publish it."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edge.sources.folder import SUFFIXES as IMAGES
+from edge_tools.tracking.truth import Boxes, read_truth
+
+VIDEOS = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".wmv", ".ogv", ".h264"}
+TABLES = {".txt", ".csv", ".tsv"}
+_BESIDE_IMAGES = re.compile(r"groundtruth(?P<otb>_rect)?(?:\.(?P<target>\d+))?", re.IGNORECASE)
+
+# The OTB sequences of which only a part is scored: its first and last image, counted from 1.
+OTB_RANGES = {
+    "david": (300, 770),
+    "diving": (1, 215),
+    "football1": (1, 74),
+    "freeman3": (1, 460),
+    "freeman4": (1, 283),
+    "tiger1": (6, 354),
+}
+
+
+@dataclass(frozen=True)
+class Sequence:
+    name: str
+    footage: Path  # a video, or a folder of images
+    truth: Boxes
+    start: int = 0  # the slice of the footage that the truth is for
+    stop: int | None = None
+
+
+def find_sequences(dataset: Path, one_based: bool = False) -> list[Sequence]:
+    """`dataset` is a folder at any depth above the sequences, or one video, or its ground truth."""
+    if not dataset.exists():
+        raise ValueError(f"there is no dataset {dataset}")
+    sequences = []
+    for table, footage in _pairs(dataset.absolute()):
+        sequence = _load(table, footage, one_based)
+        if not np.isnan(sequence.truth).all():
+            sequences.append(sequence)
+        elif table.stat().st_size > 2:  # OTB has an empty file for one target of Human4
+            raise ValueError(f"{table} holds no box")
+    if not sequences:
+        raise ValueError(
+            f"{dataset} has no sequence: that is a video with a .txt of the same name, "
+            "or a folder of images with groundtruth.txt or groundtruth_rect.txt"
+        )
+    return sorted(sequences, key=lambda sequence: sequence.name)
+
+
+def _pairs(dataset: Path) -> Iterator[tuple[Path, Path]]:
+    """Each ground-truth file, with its footage."""
+    if dataset.is_file():
+        yield from (pair for pair in _pairs_in(dataset.parent) if dataset in pair)
+        return
+    for folder, subfolders, _ in os.walk(dataset, followlinks=True):
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+        yield from _pairs_in(Path(folder))
+
+
+def _pairs_in(folder: Path) -> Iterator[tuple[Path, Path]]:
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    videos = [path for path in paths if path.suffix.lower() in VIDEOS]
+    for table in (path for path in paths if path.suffix.lower() in TABLES):
+        if _BESIDE_IMAGES.fullmatch(table.stem):
+            footage = next(filter(_has_images, [folder / "img", folder / "color", folder]), None)
+            if footage is None and len(videos) != 1:
+                raise ValueError(f"{table} has no images beside it, or in img/ or color/")
+            yield table, footage or videos[0]
+        elif named := [video for video in videos if video.stem.lower() == table.stem.lower()]:
+            yield table, named[0]
+        elif _has_images(table.with_suffix("")):
+            yield table, table.with_suffix("")
+
+
+def _has_images(folder: Path) -> bool:
+    return folder.is_dir() and any(path.suffix.lower() in IMAGES for path in folder.iterdir())
+
+
+def _load(table: Path, footage: Path, one_based: bool) -> Sequence:
+    kind = _BESIDE_IMAGES.fullmatch(table.stem)
+    if kind is None:
+        return Sequence(table.stem, footage, read_truth(table, one_based))
+    name = table.parent.name + (f"-{kind['target']}" if kind["target"] else "")
+    truth = read_truth(table, one_based or bool(kind["otb"]))
+    first, last = OTB_RANGES.get(name.lower(), (0, 0)) if kind["otb"] and footage.is_dir() else (0, 0)
+    if last and sum(path.suffix.lower() in IMAGES for path in footage.iterdir()) >= last:  # else a copy already cut
+        return Sequence(name, footage, truth[first - 1 - last :], first - 1, last)
+    return Sequence(name, footage, truth)
