@@ -29,4 +29,12 @@ add() {
 set -f
 # shellcheck disable=SC2086
 add $wheels
-[ "$suite" = bookworm ] || add --no-deps picamera2
+if [ "$suite" = trixie ]; then
+    add --no-deps picamera2
+    mkdir -p "$root/usr/share/libcamera/pipeline/virtual"
+    cat >"$root/usr/share/libcamera/pipeline/virtual/virtual.yaml" <<END
+Virtual0:
+  supported_formats: [{width: 640, height: 480, frame_rates: [30]}]
+  test_pattern: bars
+END
+fi

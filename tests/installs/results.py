@@ -1,0 +1,32 @@
+"""Print the kernel variant, and every bit that the pipeline makes of a clip of raw frames."""
+
+import json
+import sys
+
+import numpy as np
+
+from edge import native
+from edge.commands import Track
+from edge.config import load_config
+from edge.events.model import load_model
+from edge.pipeline import Pipeline
+from edge.sources.demo import MODEL
+from edge.tracking.acquire import open_acquirer
+
+clip = np.load(sys.argv[1])
+frames, box = clip["frames"], tuple(clip["box"].tolist())
+zone = {"name": "right", "polygon": [[200, 0], [640, 0], [640, 480], [200, 480]], "approach_s": 2}
+results = {"variant": native.variant()}
+
+for method, acquire, count in [("dlcs", "off", 90), ("dlcs", "motion", 30), ("scale-dlcs-paper", "off", 8)]:
+    config = load_config({"method": method, "max_targets": 2, "zones": [zone], "acquire": {"method": acquire}})
+    pipeline, acquirer = Pipeline(config, [load_model(MODEL)]), open_acquirer(config.acquire, live=False)
+    rows = results[f"{method} {acquire}"] = []
+    for index, frame in enumerate(frames[:count]):
+        commands = [(Track(box), {})] if index == 0 and not acquirer else []
+        detections = acquirer and acquirer.look(frame, index / 30, pipeline.targets)
+        messages, steps, _ = pipeline.step(frame, index / 30, commands, detections)
+        unrounded = [[*target.tracker.box, target.tracker.confidence] for target in pipeline.targets]
+        rows.append({"messages": messages, "steps": [step.hex() for step in steps.values()], "boxes": unrounded})
+
+print(json.dumps(results))

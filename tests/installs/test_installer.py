@@ -1,0 +1,61 @@
+"""The installer, into a scratch root, beside Debian's own python3-numpy."""
+
+import json
+import stat
+from pathlib import Path
+
+import pytest
+
+INSTALL = Path(__file__).parents[2] / "systemd/install.sh"
+NUMPY = ["-c", "import numpy; print(numpy.__version__, numpy.__file__)"]
+
+
+def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path):
+    root = tmp_path / "root"
+    program, config = root / "srv/camera", root / "etc/edgetrack/config.toml"
+    unit, log = root / "etc/systemd/system/edgetrack.service", root / "var/lib/edgetrack/log/old.mcap"
+    run(INSTALL, "--root", root, "--user", "watcher", "--prefix=/srv/camera")
+
+    assert run(program / "bin/python", *NUMPY) == run("/usr/bin/python3", *NUMPY)
+    assert "watcher:" in (root / "etc/passwd").read_text()
+    assert f"edgetrack:x:{config.stat().st_gid}:" in (root / "etc/group").read_text()
+    assert stat.S_IMODE(config.stat().st_mode) == 0o640
+    assert "User=watcher" in unit.read_text() and "/opt" not in unit.read_text()
+    run("systemd-analyze", "verify", "--recursive-errors=no", "--man=no", f"--root={root}", unit)
+    last = run(program / "bin/edgetrack", "run", "demo", "--json", "--config", config).splitlines()[-1]
+    assert json.loads(last)["seq"] > 100
+
+    config.write_text('source = "demo"\n')
+    log.parent.mkdir(parents=True)
+    log.write_text("months of work")
+    [module] = program.glob("lib/*/site-packages/edge/notify.py")
+    module.write_text("of an older build with the same version")
+    before = unit.read_text()
+    run(INSTALL, "--root", root)
+    assert "Notifier" in module.read_text()
+    assert unit.read_text() == before
+
+    run(INSTALL, "--root", root, "--uninstall")
+    assert not (program.exists() or unit.exists() or (root / "usr/local/bin/edgetrack").is_symlink())
+    assert (config.read_text(), log.read_text()) == ('source = "demo"\n', "months of work")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--prefix", "/usr"], "holds other files"),
+        (["--prefix", "/usr", "--uninstall"], "holds other files"),
+        (["--prefix", "/home/pi/edgetrack"], "may not see"),
+        (["--prefix", "/opt/my camera"], "absolute path"),
+        (["--user", "root"], "unprivileged"),
+        (["--extras", "gpu"], "onnx and tools"),
+        (["--user"], "needs a value"),
+        (["--uninstall"], "not installed"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(run, tmp_path, options, cause):
+    root = tmp_path / "root"
+    (root / "usr/bin").mkdir(parents=True)
+    [line] = run(INSTALL, "--root", root, *options, status=2).splitlines()
+    assert cause in line
+    assert sorted(root.rglob("*")) == [root / "usr", root / "usr/bin"]
