@@ -87,6 +87,10 @@ install_program() {
     wheel=$(find "$source/dist" -name "edgetrack-*_$(uname -m).whl" 2>/dev/null | sort -V | tail -n 1)
     if [ -z "$wheel" ]; then
         echo "Compiling the kernels, since dist/ has no wheel for this machine. On a small board this takes a while."
+        if [ -z "$root" ] && systemctl is-active --quiet edgetrack; then
+            trap 'rm -rf "$scratch"; systemctl start edgetrack' EXIT
+            systemctl stop edgetrack # the compiler needs its memory
+        fi
         pip wheel --no-deps --wheel-dir "$scratch" "$source"
         wheel=$(echo "$scratch"/edgetrack-*.whl)
     fi

@@ -2,6 +2,7 @@
 
 import json
 import stat
+import sys
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,16 @@ def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path):
     run(INSTALL, "--root", root, "--uninstall")
     assert not (program.exists() or unit.exists() or (root / "usr/local/bin/edgetrack").is_symlink())
     assert (config.read_text(), log.read_text()) == ('source = "demo"\n', "months of work")
+
+
+def test_without_a_wheel_it_compiles_within_the_memory_of_a_zero_2_w(run, tmp_path):
+    run("git", "clone", INSTALL.parents[1], "clone")
+    largest_kb = "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]); "
+    largest_kb += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    output = run(sys.executable, "-c", largest_kb, "clone/systemd/install.sh", "--root", "root")
+    assert "Compiling" in output
+    assert int(output.split()[-1]) < 320_000  # of 512 MB, the GPU, the system and pip take the rest
+    assert "dive" in run("root/opt/edgetrack/bin/edgetrack", "run", "demo")
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-from edge.sources.capture import silence_opencv
-from edge.tracking.tracker import METHODS
 
 import edge
 from edge.sources import Image
+from edge.sources.capture import silence_opencv
+from edge.tracking.tracker import METHODS
 from edge_tools.tracking.truth import Boxes
 
 # OpenCV's trackers: where each is in cv2, and the model files that it takes.
