@@ -120,7 +120,7 @@ class Rerun:
 
     def _greeting(self) -> Message:
         if self._hello.get("size"):
-            self._monitor._fit(tuple(self._hello["size"]))
+            self._monitor.fit(tuple(self._hello["size"]))
         thresholds = {model["name"]: model["threshold"] for model in self._hello.get("models", ())}
         self.kept |= thresholds.keys() - self._thresholds.keys()
         models = [{"name": name, "threshold": value} for name, value in (thresholds | self._thresholds).items()]

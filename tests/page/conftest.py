@@ -1,0 +1,218 @@
+import http.client
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import cv2
+import numpy as np
+import pytest
+
+import edge
+from edge_tools import cli
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+class Walk:
+    """A patterned square walks right at 30 px a second, through a door from 4.0 s to 6.1 s. Ten seconds at 30 fps."""
+
+    size = (400, 160)
+    door = {"name": "door", "polygon": [[172, 20], [202, 20], [202, 140], [172, 140]]}  # noqa: RUF012
+
+    def __init__(self):
+        chance = np.random.default_rng(1)
+        self._square = cv2.resize(chance.integers(0, 256, (6, 6, 3), np.uint8), (32, 32), interpolation=0)
+        self._ground = cv2.resize(chance.integers(90, 120, (8, 20, 3), np.uint8), self.size)
+
+    def box(self, index):
+        return [20 + index, 64, 32, 32]
+
+    def image(self, index):
+        """The frame's number is written in binary along its top edge."""
+        image, (x, y, w, h) = self._ground.copy(), self.box(index)
+        image[y : y + h, x : x + w] = self._square
+        image[:16, :160] = np.repeat([255 * (index >> bit & 1) for bit in range(10)], 16)[:, None]
+        return image
+
+    def index_of(self, image):
+        return sum(1 << bit for bit in range(10) if image[8, 16 * bit + 8].mean() > 128)
+
+    def record(self, folder, frames=300, commands=None, **config):
+        """Writes a log and gives its messages. `commands` holds one for each of some frames."""
+        config = {"socket": False, "log": str(folder), "zones": [self.door], "boxes": [self.box(0)], **config}
+        source = edge.sources.Source()
+        source.name, source.size = config.get("source", "picamera"), self.size
+        with edge.Runtime(config, source=source) as runtime:
+            for index in range(frames):
+                if command := (commands or {}).get(index):
+                    runtime.submit(command, lambda reply: reply["ok"] or pytest.fail(reply["error"]))
+                runtime.step(self.image(index), index / 30)
+        return list(edge.read_log(folder, run=runtime.status()["run"]))
+
+
+@pytest.fixture(scope="session")
+def walk():
+    import edge.sources  # noqa: F401
+
+    return Walk()
+
+
+@pytest.fixture(scope="session")
+def walked(walk, tmp_path_factory):
+    """A log of the walk with one second of clips around each event, and its messages. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("walked")
+    return folder, walk.record(folder, clips={"enabled": True, "before_s": 1, "after_s": 1})
+
+
+@pytest.fixture
+def replay(capfd, tmp_path, monkeypatch):
+    """Runs the command in a scratch folder and gives its output, or with `fails` its one line of complaint."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, fails=False):
+        capfd.readouterr()
+        status = cli.main(["replay", *map(str, arguments)])
+        out, err = capfd.readouterr()
+        assert status == (2 if fails else 0), err
+        assert not fails or err.count("\n") == 1
+        return err if fails else out
+
+    return run
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts an edgetrack command, and gives the process and the line's match once it has printed `ready`."""
+    processes = []
+    environment = {**os.environ, "XDG_STATE_HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+
+    def start(*arguments, ready=r"http://\S+"):
+        command = [sys.executable, "-m", "edge_tools", *map(str, arguments)]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=tmp_path, env=environment)
+        processes.append(process)
+        said = ""
+        while not (found := re.search(ready, said)):
+            said += (line := process.stderr.readline())
+            assert line, said
+        return process, found[0]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture(scope="session")
+def fetch():
+    """One request to a page of the test's own. Gives the status, the first line of the body, and the rest."""
+
+    def request(url, path="", body=None, **headers):
+        parts = urlsplit(url)
+        with closing(http.client.HTTPConnection(parts.netloc, timeout=60)) as connection:
+            data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+            target = path if path.startswith("/") else parts.path + path
+            connection.request("GET" if body is None else "POST", target, data, headers)
+            response = connection.getresponse()
+            line, _, rest = response.read().partition(b"\n")
+        is_data = response.headers["Content-Type"] == "application/octet-stream"
+        return response.status, json.loads(line) if is_data else line.decode(), rest
+
+    return request
+
+
+@pytest.fixture(scope="session")
+def until():
+    def wait(condition, timeout_s=60):
+        deadline = time.monotonic() + timeout_s
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "it never came true"
+            time.sleep(0.01)
+        return result
+
+    return wait
+
+
+class Camera:
+    """Feeds a Runtime about 30 frames a second. The scene moves only as far as `goal`, however slow the test is."""
+
+    def __init__(self, render, config):
+        self.runtime = edge.Runtime({"socket": False, "page": {"enabled": True}, **config})
+        self.url = self.runtime.status()["page"]
+        self.index = self.goal = 0
+        self.messages, self.targets = [], []
+        self._render, self._stopping = render, threading.Event()
+        self._thread = threading.Thread(target=self._feed)
+        self._thread.start()
+
+    def stop(self):
+        self._stopping.set()
+        self._thread.join()
+        self.runtime.close()
+
+    def _feed(self):
+        count = 0
+        while not self._stopping.wait(1 / 30):
+            index = self.index + (self.index < self.goal)
+            frame, *others = self.runtime.step(self._render(index), count / 30)
+            self.messages += others
+            self.index, self.targets, count = index, frame["targets"], count + 1
+
+
+@pytest.fixture
+def camera(tmp_path):
+    cameras = []
+
+    def start(render, **config):
+        cameras.append(Camera(render, {"log": str(tmp_path / "log"), **config}))
+        return cameras[-1]
+
+    yield start
+    for one in cameras:
+        one.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and fails the test if it throws or asks any other host for anything."""
+    contexts, faults = [], []
+
+    def open_page(url, phone=False):
+        size = {"width": 360, "height": 740} if phone else {"width": 1100, "height": 760}
+        contexts.append(browser.new_context(viewport=size, has_touch=phone, is_mobile=phone))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        page.on("request", lambda one: urlsplit(one.url).netloc != urlsplit(url).netloc and faults.append(one.url))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -1,0 +1,135 @@
+"""The live page's server, as any client on the network meets it."""
+
+import socket
+from contextlib import ExitStack, closing
+from urllib.parse import urlsplit
+
+import cv2
+import pytest
+
+import edge
+from edge.outputs import pictures
+from edge.outputs.page import live, server
+from edge.outputs.page.config import PageConfig
+
+
+@pytest.fixture
+def echo():
+    routes = {"GET view": lambda query: (query, b"picture"), "POST command": lambda body: (body, b"")}
+    with closing(server.PageServer(PageConfig(), routes)) as running:
+        yield running
+
+
+def connect(running):
+    return socket.create_connection(running.server_address, timeout=30)
+
+
+def test_it_is_off_by_default_and_then_on_loopback_with_a_new_token_each_time():
+    quiet = {"socket": False, "log": False}
+    with edge.Runtime(quiet) as runtime:
+        assert "page" not in runtime.status()
+    with edge.Runtime({**quiet, "page": {"enabled": True}}) as a, edge.Runtime({**quiet, "page": {"enabled": True}}) as b:
+        urls = [urlsplit(runtime.status()["page"]) for runtime in (a, b)]
+    assert {url.hostname for url in urls} == {"127.0.0.1"}
+    assert urls[0].path != urls[1].path and len(urls[0].path) > 20
+
+
+def test_the_token_is_in_no_message_and_no_log(camera, walk, until, tmp_path):
+    running = camera(walk.image)
+    until(lambda: running.messages)
+    running.stop()
+    logged = list(edge.read_log(tmp_path / "log", types={"hello", "config", "status", "command"}))
+    assert logged and running.url.split("/")[-2] not in str(logged + running.messages)
+
+
+def test_nothing_is_served_without_the_token(echo, fetch):
+    assert fetch(echo.url, "view?a=1") == (200, {"a": "1"}, b"picture")
+    for path in ("/", "/view", "/index.html", f"/{echo.token[:-1]}/view", f"/{echo.token}0/", "/%C3%A9/"):
+        assert fetch(echo.url, path)[0] == 403
+    assert fetch(echo.url, "/command", {})[0] == 403
+    assert fetch(echo.url, "../server.py")[0] == 404
+
+
+def test_it_is_deaf_to_other_host_names_and_origins(echo, fetch):
+    own = urlsplit(echo.url).netloc
+    assert fetch(echo.url, "command", {}, Origin=f"http://{own}")[0] == 200
+    assert fetch(echo.url, "view", Host="localhost:8000")[0] == 200  # through an ssh tunnel
+    for host in ("other.example", "127.0.0.1.other.example", ""):
+        assert fetch(echo.url, "view", Host=host)[0] == 403
+    for origin in ("http://other.example", "http://127.0.0.1:1", "null"):
+        assert fetch(echo.url, "command", {}, Origin=origin)[0] == 403
+
+
+def test_a_taken_port_is_one_plain_error(echo):
+    with pytest.raises(OSError, match=r"cannot serve the page at 127\.0\.0\.1, port \d+: Address already in use"):
+        server.PageServer(PageConfig(port=echo.server_address[1]), {})
+
+
+def test_bad_and_oversized_commands_are_refused(echo, fetch):
+    for body in (b"", b"[1]", b"\xff", b'{"a":' + b"[" * 15_000):
+        assert fetch(echo.url, "command", body)[0] == 400
+    assert fetch(echo.url, "command", b"", **{"Content-Length": "100000000"})[:2] == (
+        413,
+        "A command is at most 16384 bytes.",
+    )
+
+
+def test_commands_past_the_rate_are_refused(echo, fetch, until, monkeypatch):
+    monkeypatch.setattr(server, "MAX_POSTS_PER_S", 2)
+    until(lambda: fetch(echo.url, "command", {})[0] == 429)
+    until(lambda: fetch(echo.url, "command", {})[0] == 200)
+
+
+def test_connections_past_the_limit_are_refused_until_others_leave(echo, fetch, until):
+    with ExitStack() as stack:
+        for _ in range(server.MAX_CONNECTIONS):
+            stack.enter_context(connect(echo))
+        assert stack.enter_context(connect(echo)).recv(200).startswith(b"HTTP/1.1 503")
+    until(lambda: not echo._connections)
+    assert fetch(echo.url, "view")[0] == 200
+
+
+def test_a_request_that_trickles_or_never_ends_is_cut_off(echo, until, monkeypatch):
+    with connect(echo) as flood, pytest.raises(ConnectionError):
+        flood.sendall(b"GET / HTTP/1.1\r\n" + (b"X: " + b"x" * 60_000 + b"\r\n") * 90)
+        assert not flood.recv(1), "it read all of that"
+        raise ConnectionError
+    monkeypatch.setattr(server, "REQUEST_TIMEOUT_S", 0.2)
+    with connect(echo) as trickle, pytest.raises(ConnectionError):
+        until(lambda: trickle.sendall(b"G"))
+
+
+def test_pictures_are_made_only_while_somebody_watches(camera, walk, fetch, until, monkeypatch):
+    made = []
+    monkeypatch.setattr(live, "shrunk", lambda *given: made.append(1) or pictures.shrunk(*given))
+    monkeypatch.setattr(live, "WATCHED_S", -1.2)
+    running = camera(walk.image, boxes=[walk.box(0)])
+    running.goal = 5
+    until(lambda: running.index == 5)
+    assert not made
+
+    running.goal = 300
+    _, view, jpeg = until(lambda: (answer := fetch(running.url, "view"))[2] and answer)
+    shown = walk.index_of(pictures.decode(jpeg))
+    assert shown == view["frame"] + 1, "the boxes are those of the picture's own frame"
+    assert view["targets"][0]["box"] == pytest.approx(walk.box(shown), abs=3)
+
+    page = running.runtime.outputs._outputs[0]
+    until(lambda: not page._recent.pictures)
+    count, index = len(made), running.index
+    until(lambda: running.index > index + 5)
+    assert len(made) == count
+    status, reason, _ = fetch(running.url, "track", {"frame": view["frame"], "box": walk.box(0)})
+    assert (status, reason) == (400, "that picture is too old by now; drag again")
+
+
+def test_a_box_on_a_shrunken_picture_lands_in_the_pixels_of_the_source(camera, walk, fetch, until):
+    running = camera(lambda index: cv2.resize(walk.image(index), None, fx=4, fy=4))
+    _, view, jpeg = until(lambda: (answer := fetch(running.url, "view"))[2] and answer)
+    assert pictures.decode(jpeg).shape[1] == 960 and view["size"] == [1600, 640]
+    box = [4 * side for side in walk.box(0)]
+    for bad in ([1, 2, 3], [0, 0, 0, 0], [5000, 5000, 50, 50]):
+        assert fetch(running.url, "track", {"frame": view["frame"], "box": bad})[0] == 400
+    assert fetch(running.url, "command", {"command": "reload"})[0] == 400
+    assert fetch(running.url, "track", {"frame": view["frame"], "box": box})[1]["target"] == 1
+    assert until(lambda: running.targets)[0]["box"] == pytest.approx(box, abs=10)
