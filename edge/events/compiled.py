@@ -24,8 +24,17 @@ def outline(zone: Zone | None) -> Any:
 
 def distances(zone: Zone, boxes: Doubles) -> Doubles:
     """From each box to the zone; 0 where they touch."""
+    return _each_box(native.load("events").distances, zone, boxes)
+
+
+def crossings(zone: Zone, boxes: Doubles) -> NDArray[np.bool_]:
+    """Whether the path from each box to the next cuts the zone's outline."""
+    return _each_box(native.load("events").crossings, zone, boxes)[1:].astype(bool)
+
+
+def _each_box(kernel: Any, zone: Zone, boxes: Doubles) -> Doubles:
     boxes, out = _rows(boxes, 4), np.empty(len(boxes))
-    native.load("events").distances(outline(zone), boxes.ctypes.data, len(boxes), out.ctypes.data)
+    kernel(outline(zone), boxes.ctypes.data, len(boxes), out.ctypes.data)
     return out
 
 

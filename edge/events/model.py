@@ -68,6 +68,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
 
     name: Name
     threshold: Number
+    length_s: Seconds  # of a typical event
     hold_s: Seconds  # an alert ends when the score has been at or under the threshold for longer than this
     clock: Clock
     encoder: Encoder

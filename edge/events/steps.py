@@ -63,6 +63,7 @@ def step_units(size: tuple[int, int]) -> NDArray[np.float64]:
     return np.array([*size, *size] + [1] * (len(STEP_CHANNELS) - len(BOX)), np.float64) / ONE
 
 
-def unpack_steps(steps: bytes, size: tuple[int, int]) -> NDArray[np.float64]:
-    """Steps laid end to end, as rows of STEP_CHANNELS."""
-    return np.asarray(np.frombuffer(steps, "<i2").reshape(-1, len(STEP_CHANNELS)) * step_units(size))
+def unpack_steps(steps: bytes | bytearray, size: tuple[int, int], columns: list[int]) -> NDArray[np.float64]:
+    """Steps laid end to end, as rows of the chosen STEP_CHANNELS."""
+    stored = np.frombuffer(steps, "<i2").reshape(-1, len(STEP_CHANNELS))
+    return np.asarray(stored.take(columns, axis=1) * step_units(size)[columns])

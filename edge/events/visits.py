@@ -14,6 +14,25 @@ SPEED_S = 0.25  # closing speed is smoothed over this: longer is steadier, but l
 CALL_OFF = 1.5  # an approach ends when the target is this many times `approach_s` away
 
 
+class Closing:
+    """How soon a distance will be nothing, at the rate at which it has been shrinking."""
+
+    def __init__(self) -> None:
+        self._time = -math.inf
+        self._distance = self._speed = self._age_s = 0.0
+
+    def eta_s(self, time: float, distance: float) -> float:
+        interval = time - self._time
+        if interval > PATH_S or not (distance and self._distance):
+            self._speed = self._age_s = 0.0
+        elif interval > 0:  # a plain mean at first, so that a new target is not taken to start from rest
+            memory_s = min(self._age_s, SPEED_S)
+            self._speed = (self._speed * memory_s + self._distance - distance) / (memory_s + interval)
+            self._age_s += interval
+        self._time, self._distance = time, distance
+        return distance / self._speed if self._speed > 0 and self._age_s >= SPEED_S else math.inf
+
+
 class Visit:
     """One target at one zone."""
 
@@ -22,8 +41,9 @@ class Visit:
         self.inside = Alert("enter" if zone.polygon else "cross", target, zone.name)
         self.approach = Alert("approach", target, zone.name)
         self.seen_at = self._touched_at = self._near_at = -math.inf
-        self.point, self.lost_inside = (0.0, 0.0), False
-        self._distance = self._closing = self._age_s = 0.0
+        self.box: Sequence[float] = ()
+        self.lost_inside = False
+        self._closing = Closing()
 
     def update(self, time: float, distance: float, touching: bool) -> list[Message]:
         messages = []
@@ -41,22 +61,17 @@ class Visit:
         self.seen_at = time
         return messages
 
+    def forget_path(self) -> None:
+        self.seen_at, self._closing = -math.inf, Closing()
+
     def finish(self, time: float) -> list[Message]:
         return self.approach.end(time) + self.inside.end(time)
 
     def _foresee(self, time: float, distance: float) -> list[Message]:
-        interval = time - self.seen_at
-        if interval > PATH_S or self.inside.under_way:
-            self._closing = self._age_s = 0.0
-        elif interval > 0:  # a plain mean at first, so that a new target's speed is not taken to start from rest
-            memory_s = min(self._age_s, SPEED_S)
-            self._closing = (self._closing * memory_s + self._distance - distance) / (memory_s + interval)
-            self._age_s += interval
-        self._distance = distance
-        reach = self._closing * self.zone.approach_s if self._age_s >= SPEED_S else 0.0
-        if distance < reach * CALL_OFF:
+        eta_s = self._closing.eta_s(time, 0.0 if self.inside.under_way else distance)
+        if eta_s < self.zone.approach_s * CALL_OFF:
             self._near_at = time
-        if distance < reach and not self.approach.under_way:
+        if eta_s < self.zone.approach_s and not self.approach.under_way:
             return [self.approach.start(time, time)]
         return self.approach.end(time) if time - self._near_at >= SETTLE_S else []
 
@@ -73,7 +88,7 @@ class ZoneWatch:
     def resize(self, size: tuple[int, int]) -> None:
         self._outline = outline(self.zone.fitted(size))
         for visit in self.visits.values():
-            visit.seen_at = -math.inf  # its last place was in other pixels
+            visit.forget_path()  # it was in other pixels
 
     def update(self, time: float, boxes: dict[int, Sequence[float] | None]) -> list[Message]:
         messages, occupied, unknown = [], False, False
@@ -86,7 +101,7 @@ class ZoneWatch:
             was_inside = bool(visit.inside.under_way)
             visit.lost_inside = was_inside and not box and bool(self.zone.polygon)
             if box:
-                messages += self._see(visit, time, *box)
+                messages += self._see(visit, time, box)
                 if visit.inside.under_way:
                     occupied = True
                 elif was_inside:  # a dropped target comes back under a new id, so this may be the one that was lost
@@ -98,13 +113,13 @@ class ZoneWatch:
         self.state = "occupied" if occupied else "unknown" if unknown or self._unaccounted else "clear"
         return messages
 
-    def _see(self, visit: Visit, time: float, x: float, y: float, w: float, h: float) -> list[Message]:
-        distance = self._library.distance(self._outline, x, y, w, h)
-        before, visit.point = visit.point, (x + w / 2, y + h if self.zone.feet else y + h / 2)
+    def _see(self, visit: Visit, time: float, box: Sequence[float]) -> list[Message]:
+        distance = self._library.distance(self._outline, *box)
+        before, visit.box = visit.box, box
         jumped = (
             distance
             and not visit.inside.under_way
             and time - visit.seen_at <= PATH_S
-            and self._library.crossed(self._outline, *before, *visit.point)
+            and self._library.crossed(self._outline, *before, *box)
         )
         return visit.update(time, distance, touching=bool(jumped) or not distance)

@@ -4,11 +4,11 @@ import numpy as np
 
 from kernels.aot.language import Doubles, Floats, export
 from kernels.events.channels import channel_count, input_count, next_tick, take_frame
-from kernels.events.geometry import Outline, crossed, distance, distances
+from kernels.events.geometry import Outline, crossed, crossings, distance, distances
 from kernels.events.records import Model, State
 from kernels.events.scoring import best_segment, encode, feature_count
 
-__all__ = ["crossed", "describe_all", "distance", "distances", "encode_all", "score_all", "score_frame"]
+__all__ = ["crossed", "crossings", "describe_all", "distance", "distances", "encode_all", "score_all", "score_frame"]
 
 
 @export

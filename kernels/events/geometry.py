@@ -46,14 +46,23 @@ def distances(zone: Outline, boxes: Doubles, count: int, out: Doubles) -> None:
 
 
 @export
-def crossed(zone: Outline, from_x: float, from_y: float, to_x: float, to_y: float) -> int:
-    """Whether a straight path cuts the outline, as that of a fast target does between two frames."""
+def crossed(zone: Outline, x0: float, y0: float, w0: float, h0: float, x: float, y: float, w: float, h: float) -> int:
+    """Whether the path of a box's middle, or of its feet, cuts the outline, as it may between two frames."""
+    down = 1.0 if zone.feet else 0.5
+    from_x, from_y, to_x, to_y = x0 + w0 / 2, y0 + down * h0, x + w / 2, y + down * h
     count = min(zone.count, MAX_POINTS)
     for i in range(count):
         j = i - 1 if i else count - 1
         if _meets(zone.x[j], zone.y[j], zone.x[i], zone.y[i], from_x, from_y, to_x, to_y):
             return 1
     return 0
+
+
+@export
+def crossings(zone: Outline, boxes: Doubles, count: int, out: Doubles) -> None:
+    for i in range(1, count):
+        x0, y0, w0, h0 = boxes[4 * i - 4], boxes[4 * i - 3], boxes[4 * i - 2], boxes[4 * i - 1]
+        out[i] = crossed(zone, x0, y0, w0, h0, boxes[4 * i], boxes[4 * i + 1], boxes[4 * i + 2], boxes[4 * i + 3])
 
 
 @kernel

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +30,13 @@ class Table:
         self._point_at = self._comma_at = self._doubt_at = 0  # the first line with each kind of number
         self._comma_is_decimal = False
         with self._open() as file:
-            for self._header_line, text in enumerate(islice(self._lines(file), HEADER_WITHIN_LINES), 1):
-                for self._separator in SEPARATORS:
+            for line, text in enumerate(islice(self._lines(file), HEADER_WITHIN_LINES), 1):
+                for separator in SEPARATORS:
+                    self._header_line, self._separator = line, separator
                     self.columns = [_column(cell) for cell in next(self._split([text.lstrip("#")]), [])]
                     if set(required) <= set(self.columns):
                         if repeated := [name for name in self.columns if name and self.columns.count(name) > 1]:
-                            raise self.error(self._header_line, f"two columns are named {repeated[0]!r}")
+                            raise self.error(line, f"two columns are named {repeated[0]!r}")
                         return
         raise ValueError(f"{path} needs a header row with the columns {', '.join(required)}")
 
@@ -99,7 +100,7 @@ class Table:
         places = [self.columns.index(name) for name in columns]
         try:
             values = np.array([cells[place] for _, cells in rows for place in places], np.float64)
-            plain = np.isfinite(values).all()
+            plain = bool(np.isfinite(values).all())
         except ValueError:
             plain = False
         if not plain:
@@ -125,7 +126,7 @@ class Table:
     def _open(self) -> TextIO:
         return self.path.open(encoding="utf-8-sig")
 
-    def _split(self, lines: Iterator[str] | list[str]) -> "csv._reader":
+    def _split(self, lines: Iterator[str] | list[str]) -> Any:
         return csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
 
     def _lines(self, file: TextIO) -> Iterator[str]:

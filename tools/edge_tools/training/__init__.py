@@ -1,0 +1,1 @@
+"""Train early event models, and measure them."""

@@ -1,0 +1,78 @@
+"""Streams from a CSV file with the columns `stream`, `time` and then any channels."""
+
+import logging
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from edge.events.channels import is_boxed
+from edge.events.model import MAX_INPUTS
+from edge.events.steps import BOX
+from edge_tools.tables import Table, text
+from edge_tools.training.streams import Doubles, Recordings, Stream
+
+BATCH_ROWS = 4096
+HUGE = 1e15
+NOT_CHANNELS = ("", "stream", "time", "frame", "index", "seq")  # a model must not learn how long a stream has run
+
+
+def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
+    table = Table(path, ["time"])
+    inputs = _choose(table, inputs)
+    named = table.columns.index("stream") if "stream" in table.columns else None
+    rows, batches, owners = iter(table), [], []
+    numbers: dict[str, int] = {}
+    while batch := list(islice(rows, BATCH_ROWS)):
+        batches.append(table.numbers(batch, ["time", *inputs]))
+        for row in np.flatnonzero(np.isnan(batches[-1][:, 0]) | (np.abs(batches[-1]) > HUGE).any(axis=1)):
+            raise table.error(batch[row][0], f"the time is missing, or a number is over {HUGE:g}")
+        for line, cells in batch:
+            name = path.stem if named is None else cells[named]
+            if name not in numbers and not name.strip():
+                raise table.error(line, "the stream is not named")
+            owners.append(numbers.setdefault(name, len(numbers)))
+    if not batches:
+        raise ValueError(f"{path} has no rows under its header")
+    values = np.concatenate(batches)
+    names = {name: index for index, name in enumerate(dict.fromkeys(map(text, numbers)))}
+    owner = np.array([names[text(name)] for name in numbers])[owners]
+    usable = ~np.isnan(values).any(axis=1)
+    if is_boxed(inputs):
+        usable &= (values[:, 3:5] > 0).all(axis=1)
+    if not usable.any():
+        raise ValueError(f"every row of {path} has an empty cell or an empty box; pick columns with --channels")
+    if not usable.all():
+        logging.warning("%s: left out %d rows with an empty cell or an empty box", path, (~usable).sum())
+    order = np.flatnonzero(usable)[np.argsort(owner[usable], kind="stable")]
+    parts = np.split(order, np.searchsorted(owner[order], np.arange(1, len(names))))
+    streams = [_stream(path, name, values[part]) for name, part in zip(names, parts, strict=True) if len(part)]
+    return Recordings(inputs, streams)
+
+
+def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
+    if {"x", "y", "width", "height"} <= set(table.columns) and not {"w", "h"} & {*table.columns}:
+        table.columns = [{"width": "w", "height": "h"}.get(name, name) for name in table.columns]
+    if absent := [name for name in inputs or () if name not in table.columns]:
+        raise ValueError(f"{table.path} has no column {absent[0]!r}")
+    names = list(inputs or (name for name in table.columns if name not in NOT_CHANNELS))
+    if not 1 <= len(names) <= MAX_INPUTS:
+        raise ValueError(f"{table.path} has {len(names)} channels; a model takes 1 to {MAX_INPUTS}")
+    return box_first(names)
+
+
+def box_first(names: Sequence[str]) -> tuple[str, ...]:
+    return (*BOX, *(name for name in names if name not in BOX)) if set(BOX) <= set(names) else tuple(names)
+
+
+def _stream(path: Path, name: str, rows: Doubles) -> Stream:
+    if (np.diff(rows[:, 0]) < 0).any():
+        rows = np.unique(rows, axis=0)  # a sheet that was sorted by another column
+        if len(clashes := np.flatnonzero(np.diff(rows[:, 0]) == 0)):
+            raise ValueError(
+                f"{path}: the time of stream {name!r} goes back, and {rows[clashes[0], 0]:g} comes twice;"
+                " give each recording its own name in the `stream` column"
+            )
+    group = name.partition("/")[0]
+    return Stream(name, group, group, rows[:, 0].copy(), rows[:, 1:].copy())

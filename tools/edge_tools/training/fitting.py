@@ -1,0 +1,67 @@
+"""Fit one detector to some examples with given settings."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.events.compiled import Compiled
+from edge.events.model import CODES, Scorer
+from edge_tools.training import mmed
+from edge_tools.training.encoding import fit_encoder, short
+from edge_tools.training.examples import Examples
+
+CODE_WEIGHT = 0.7  # of a code against a channel
+LAST_WEIGHT = 3.0  # of a segment's last tick against the mean of one half; it is what makes a detector quick
+SHORTEST = 0.15  # segment, in typical events
+GAP = 0.02
+
+
+class Recipe(NamedTuple):
+    c: float  # the price of slack, shared among the events
+    alpha: float
+    beta: float
+
+
+class Fitting:
+    """The features of the chosen pieces, which serve for any recipe."""
+
+    def __init__(self, examples: Examples, chosen: NDArray[np.bool_], compiled: Compiled, channels: list[str]) -> None:
+        bounds = examples.bounds[chosen]
+        rows = np.concatenate([np.arange(first, end) for first, _, _, end in bounds])
+        bounds = bounds - (bounds[:, 3] - np.cumsum(bounds[:, 3] - bounds[:, 0]))[:, None]
+        in_event = np.zeros(len(rows), bool)
+        for _, onset, over, _ in bounds:
+            in_event[onset:over] = True
+        if in_event.all() or not in_event.any():
+            raise ValueError("training needs both events and quiet stretches, in more than one part of the data")
+        ticks = examples.channels[rows]
+        self.encoder = fit_encoder(channels, ticks[:, [compiled.channels.index(name) for name in channels]], in_event)
+        compiled.set_encoder(self.encoder)
+        features = compiled.encode(ticks)
+
+        weights = np.array([CODE_WEIGHT] * CODES + [1.0] * len(channels), np.float32)
+        self._mean = features.mean(axis=0)
+        self._scale = weights / np.linalg.norm(weights) / np.maximum(features.std(axis=0), 0.01)
+        standard = np.ones((len(rows), len(weights) + 1), np.float32)  # the last feature counts ticks
+        np.multiply(features - self._mean, self._scale, out=standard[:, :-1])
+        lengths = bounds[:, 2] - bounds[:, 1]
+        self._lengths = lengths[lengths > 0]
+        half = np.median(self._lengths) / 2
+        self.problem = mmed.Problem(standard, bounds, np.diag([1 / half, 1 / half, LAST_WEIGHT]))
+
+    def settings(self, recipe: Recipe) -> mmed.Settings:
+        shortest = max(1, round(SHORTEST * np.median(self._lengths)))
+        cap = recipe.c / len(self._lengths)
+        return mmed.Settings(cap, recipe.alpha, recipe.beta, shortest, int(self._lengths.max()))
+
+    def scorer(self, recipe: Recipe) -> Scorer:
+        settings = self.settings(recipe)
+        return self.as_scorer(mmed.train(self.problem, settings, GAP), settings)
+
+    def as_scorer(self, solution: mmed.Solution, settings: mmed.Settings) -> Scorer:
+        """Fold the standardising of the features into the weights."""
+        weights = solution.weights[:, :-1] * self._scale
+        offsets = solution.weights[:, -1] - weights @ self._mean + (0, 0, solution.bias)
+        first, second, last = short(weights)
+        return Scorer(settings.shortest, settings.longest, (first, second, last), tuple(offsets.tolist()))

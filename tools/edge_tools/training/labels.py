@@ -1,0 +1,103 @@
+"""Label sheets and marks, and finding the stream that each one means."""
+
+import logging
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from edge.events.channels import is_boxed
+from edge_tools.tables import Table, text
+from edge_tools.training.streams import Label, Recordings, Span, Stream, within
+
+MAX_LABELS = 100_000
+MAX_NAME = 100
+
+
+def read_labels(path: Path) -> list[Label]:
+    table = Table(path, ["event", "start", "end"])
+    labels: list[Label] = []
+    for line, cells in table:
+        row = dict(zip(table.columns, cells, strict=True))
+        event = text(row["event"])
+        if not (event or row["start"].strip() or row["end"].strip()):
+            continue  # a stream that is listed as having no event, or a note
+        start, end = (table.seconds(line, column, row[column]) for column in ("start", "end"))
+        if not 1 <= len(event) <= MAX_NAME or not event.isprintable():
+            raise table.error(line, f"the event needs a name of 1 to {MAX_NAME} printable characters")
+        if not start < end:
+            raise table.error(line, f"the end, {end:g} s, must come after the start, {start:g} s")
+        if len(labels) == MAX_LABELS:
+            raise table.error(line, f"that is over the limit of {MAX_LABELS} labels")
+        labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}"))
+    if not labels:
+        raise ValueError(f"{path} has no labels under its header")
+    return labels
+
+
+def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = False) -> list[str]:
+    """Put each label on its stream, and give the events' names.
+
+    Where a label names a run with several targets, `guess` takes the liveliest; so does a video, whose ids nobody saw.
+    """
+    choices: dict[str, list[Stream]] = {}
+    runs: dict[str, list[Stream]] = {run: [] for run in recordings.runs.values()}
+    for stream in recordings.streams:
+        choices[stream.name] = [stream]
+        runs.setdefault(stream.run, []).append(stream)
+    for alias, run in recordings.runs.items():
+        choices[alias] = runs[run]
+        choices |= {alias + stream.name.removeprefix(run): [stream] for stream in runs[run]}
+    if len(runs) == 1:
+        choices[""] = recordings.streams
+    folded = {name.casefold(): streams for name, streams in choices.items()}
+    spellings: dict[str, str] = {}
+    for label in labels:
+        label = label._replace(event=spellings.setdefault(label.event.casefold(), label.event))
+        streams = choices.get(label.stream, folded.get(label.stream.casefold()))
+        if streams is None:
+            names = [name for name in choices if name]
+            hint = get_close_matches(label.stream[:200], names, 3) or names[:3]
+            raise ValueError(f"{label.where}: there is no stream {label.stream[:80]!r}; the data has {', '.join(hint)}")
+        _place(recordings, label, streams, guess)
+    for stream in recordings.streams:
+        stream.spans = _merged(stream.spans)
+    return list(spellings.values())
+
+
+def _place(recordings: Recordings, label: Label, streams: list[Stream], guess: bool) -> None:
+    frames = [within(stream.times, label.start, label.end) for stream in streams]
+    present = [(stream, slice(*span)) for stream, span in zip(streams, frames, strict=True) if span[0] < span[1]]
+    if not present:
+        if streams and label.start > recordings.ends_s.get(streams[0].run, -np.inf):
+            first, last = min(stream.times[0] for stream in streams), max(stream.times[-1] for stream in streams)
+            raise ValueError(
+                f"{label.where}: {label.start:g} to {label.end:g} s has no data; the stream runs from {first:g} to"
+                f" {last:g} s (a spreadsheet may have turned mm:ss into hours and minutes)"
+            )
+        logging.warning("%s: nothing was tracked from %g to %g s", label.where, label.start, label.end)
+        recordings.unseen.append(label)
+        return
+    # A target that is lost in an event may come back under a new id. The event belongs to the one that began it.
+    earliest = min(stream.times[span][0] for stream, span in present)
+    rivals = [(stream, span) for stream, span in present if stream.times[span][0] <= earliest]
+    names = ", ".join(stream.name for stream, _ in rivals)
+    if len(rivals) > 1 and not ((guess or rivals[0][0].run in recordings.videos) and is_boxed(recordings.inputs)):
+        raise ValueError(f"{label.where}: there were several targets at {label.start:g} s; name one of {names}")
+    chosen, _ = max(rivals, key=lambda rival: rival[0].values[rival[1], :4].std(axis=0).sum())
+    if len(rivals) > 1:
+        logging.warning("%s: of %s, taking %s, which moved most", label.where, names, chosen.name)
+    for stream, _ in present:
+        stream.spans.append(Span(label.event if stream is chosen else None, label.start, label.end))
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """An event that was labelled twice is one event."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.name or "", span.start)):
+        if merged and merged[-1].name == span.name and span.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return merged

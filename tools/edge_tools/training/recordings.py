@@ -1,0 +1,147 @@
+"""Read what `train` and `eval events` are given: CSV files, logs and videos."""
+
+import logging
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from tqdm import tqdm
+
+from edge.config import Config, load_config
+from edge.events.steps import STEP_BYTES, STEP_CHANNELS, unpack_steps
+from edge.events.zones import Zone
+from edge.messages import Message
+from edge.outputs.log import read_log, segments
+from edge.sources import Source, open_source
+from edge_tools.training.csv_streams import box_first, read_csv
+from edge_tools.training.streams import Label, Recordings, Stream
+
+TABLES = (".csv", ".tsv", ".txt")
+VIDEOS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".ts", ".h264")
+
+
+def read_recordings(
+    paths: Sequence[Path], config: Config, inputs: Sequence[str] | None = None, size: tuple[int, int] | None = None
+) -> Recordings:
+    """Only the channels in `inputs`, if given. Boxes from pictures are scaled to `size`, or else to the first's."""
+    paths = list(dict.fromkeys(file for path in paths for file in expand(path)))
+    tables = [path for path in paths if path.suffix.lower() in TABLES]
+    if tables and tables != paths:
+        raise ValueError("CSV streams cannot be mixed with logs or videos")
+    if tables:
+        return _join_tables(tables, inputs)
+    runs = Runs(inputs, size)
+    for path in paths:
+        if path.suffix == ".mcap" or (path.is_dir() and segments(path)):
+            messages = read_log(path, types={"hello", "frame", "steps", "mark"})
+            runs.add(tqdm(messages, path.name, unit=" frames", unit_scale=True, disable=None, leave=False))
+        else:
+            with closing(open_source(load_config(config, {"source": str(path)}))) as source:
+                runs.add(track(source, config), name=path.stem, also=[path.name, str(path)])
+    return runs.recordings()
+
+
+def expand(path: Path) -> list[Path]:
+    """A folder of videos stands for them."""
+    if not path.exists():
+        raise ValueError(f"there is no file or folder {path}")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise ValueError(f"{path} is a workbook; save it as CSV")
+    videos = sorted(file for file in path.glob("*") if file.suffix.lower() in VIDEOS)
+    return videos if videos and not segments(path) else [path]
+
+
+def _join_tables(paths: list[Path], inputs: Sequence[str] | None) -> Recordings:
+    first = read_csv(paths[0], inputs)
+    for path in paths[1:]:
+        first.streams += read_csv(path, first.inputs).streams
+    name, count = Counter(stream.name for stream in first.streams).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"more than one file has a stream named {name!r}, so a label could mean either")
+    return first
+
+
+def track(source: Source, config: Config) -> Iterator[Message]:
+    """Follow what is in a video as `run` would, and give the messages that its log would hold."""
+    from edge.commands import Track
+    from edge.pipeline import Pipeline
+    from edge.tracking.acquire import open_acquirer
+
+    method = config.acquire.method or ("off" if config.boxes else "motion")
+    pipeline = Pipeline(msgspec.structs.replace(config, zones=()))
+    acquirer = open_acquirer(msgspec.structs.replace(config.acquire, method=method), live=False)
+    frames = tqdm(source, source.name, source.length, unit=" frames", disable=None, leave=False)
+    with closing(acquirer) if acquirer else nullcontext():
+        for image, time in filter(None, frames):
+            first, size = not pipeline.frames, (image.shape[1], image.shape[0])
+            if first:
+                yield {"type": "hello", "board": "", "run": 0, "size": size}
+                if acquirer:
+                    acquirer.ignore([zone.fitted(size).points for zone in config.zones if zone.ignore])
+            detections = acquirer.look(image, time, pipeline.targets) if acquirer else None
+            commands: list[tuple[Track, Message]] = [(Track(box), {}) for box in config.boxes] if first else []
+            messages, steps, replies = pipeline.step(image, round(time, 6), commands, detections)
+            for reply in replies:
+                if not reply["ok"]:
+                    raise ValueError(f"{source.name}: {reply['error']}")
+            yield messages[0] | {"steps": steps}
+    if source.problem:
+        logging.warning("%s", source.problem)
+
+
+class Runs:
+    """Gathers each target's steps from the messages of any number of runs."""
+
+    def __init__(self, inputs: Sequence[str] | None = None, size: tuple[int, int] | None = None) -> None:
+        if foreign := [name for name in inputs or () if name not in STEP_CHANNELS]:
+            raise ValueError(f"logs and videos have no channel {foreign[0]!r}, only {', '.join(STEP_CHANNELS)}")
+        self._found = Recordings(box_first(inputs or STEP_CHANNELS), [], size)
+        self._aliases: dict[str, set[str]] = defaultdict(set)
+        self._boards: dict[str, str] = {}
+        self._steps: dict[tuple[str, int], tuple[array[float], bytearray]] = defaultdict(
+            lambda: (array("d"), bytearray())
+        )
+
+    def add(self, messages: Iterable[Message], name: str = "", also: Sequence[str] = ()) -> None:
+        """A log's runs are named BOARD-RUN, or just RUN where that is enough. A video brings a `name`."""
+        found, run = self._found, name
+        if name in found.ends_s:
+            raise ValueError(f"two videos are named {name!r}, so a label could mean either")
+        found.videos |= {name} if name else set()
+        for message in messages:
+            if message["type"] == "frame":
+                time = found.ends_s[run] = message["time"]
+                for target, step in message.get("steps", {}).items():
+                    times, steps = self._steps[run, target]
+                    if len(step) == STEP_BYTES and (not times or time >= times[-1]):
+                        times.append(time)
+                        steps += step
+            elif message["type"] == "hello":
+                run = name or f"{message['board']}-{message['run']}"
+                self._boards[run] = name or message["board"]
+                padded = f"{message['run']:06d}"
+                for alias in also if name else (str(message["run"]), padded, f"{message['board']}-{padded}"):
+                    self._aliases[alias].add(run)
+                found.size = found.size or (message["size"] and tuple(message["size"]))
+                found.zones += msgspec.convert(message.get("zones", []), list[Zone])
+            else:
+                stream = run if message["target"] is None else f"{run}/{message['target']}"
+                where = f"the mark {message['name']!r} at {message['start']:g} s of run {run}"
+                found.marks.append(Label(stream, message["name"], message["start"], message["end"], where))
+
+    def recordings(self) -> Recordings:
+        found = self._found
+        if not self._steps or not found.size:
+            raise ValueError("nothing was tracked in the data; for videos, give --box or --acquire")
+        found.runs = {alias: run for alias, (run, *others) in self._aliases.items() if not others}
+        found.runs |= {run: run for run in self._boards}
+        columns = [STEP_CHANNELS.index(name) for name in found.inputs]
+        for (run, target), (times, steps) in self._steps.items():
+            if times:
+                values = unpack_steps(steps, found.size, columns)
+                found.streams.append(Stream(f"{run}/{target}", self._boards[run], run, np.array(times), values))
+        return found

@@ -1,0 +1,67 @@
+"""What training and evaluation work on: streams of vectors, with stretches of time that are labelled."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.events.zones import Zone
+
+EPSILON_S = 1e-6  # labels are inclusive, and their times were rounded
+Doubles = NDArray[np.float64]
+
+
+class Span(NamedTuple):
+    name: str | None  # None: not known to be an event, nor to be quiet
+    start: float
+    end: float
+
+
+@dataclass
+class Stream:
+    name: str
+    board: str  # streams of one board, or else of one run, are kept in one fold
+    run: str
+    times: Doubles
+    values: Doubles
+    spans: list[Span] = field(default_factory=list)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    def events(self, name: str | None) -> list[Span]:
+        return sorted(span for span in self.spans if span.name == name)
+
+    def part(self, start: float, end: float) -> "Stream":
+        """The frames from `start` up to `end`, which may be none, with the spans that touch them."""
+        first, stop = np.searchsorted(self.times, (start, end))
+        spans = [span for span in self.spans if span.start < end and span.end >= start]
+        return replace(self, times=self.times[first:stop], values=self.values[first:stop], spans=spans)
+
+
+class Label(NamedTuple):
+    stream: str
+    event: str
+    start: float
+    end: float
+    where: str  # for messages
+
+
+@dataclass
+class Recordings:
+    inputs: tuple[str, ...]
+    streams: list[Stream]
+    size: tuple[int, int] | None = None  # of the pictures, in whose pixels the boxes are
+    runs: dict[str, str] = field(default_factory=dict)  # of logs and videos: the run that each name stands for
+    ends_s: dict[str, float] = field(default_factory=dict)  # the time of each run's last frame
+    videos: set[str] = field(default_factory=set)  # the runs that were tracked just now
+    zones: list[Zone] = field(default_factory=list)  # those that were in force
+    marks: list[Label] = field(default_factory=list)
+    unseen: list[Label] = field(default_factory=list)  # events during which nothing was tracked
+
+
+def within(times: Doubles, start: float, end: float) -> tuple[int, int]:
+    """The first of the times from start to end, and the one after the last."""
+    return int(np.searchsorted(times, start - EPSILON_S)), int(np.searchsorted(times, end + EPSILON_S))

@@ -1,0 +1,142 @@
+"""Train one event's detector: settings by cross-validation, and the threshold from out-of-fold scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from edge.events.compiled import Compiled
+from edge.events.model import Encoder, Event, Scorer
+from edge.events.zones import Zone
+from edge_tools.training import folds
+from edge_tools.training.encoding import channel_sets
+from edge_tools.training.examples import Examples, Piece, cut, time_scale
+from edge_tools.training.fitting import Fitting, Recipe
+from edge_tools.training.measures import Measures, Scored
+from edge_tools.training.streams import Recordings, Stream
+from edge_tools.training.threshold import threshold_for
+
+MIN_EVENTS = 5
+MIN_Z = 3.0  # out-of-fold scores must beat chance by this many standard errors
+FALSE_PER_HOUR = 1.0
+RECIPES = (Recipe(100, 0.15, 0.75), Recipe(15, 0.2, 1), Recipe(100, 0, 0.5), Recipe(500, 0.2, 1), Recipe(15, 0, 0.6))
+FALSE_POSITIVE_RATES = np.linspace(0.02, 0.2, 10)  # settings compete on their mean NTtoD over these
+CLEAR_GAIN = 0.005  # in NTtoD, by which a later choice must beat an earlier one
+HOLD = 0.5  # an alert outlasts a dip of this many typical events
+MAX_EVENTS, MAX_QUIET_PIECES = 250, 200  # trained on at once, which bounds time and memory
+
+
+@dataclass
+class Trained:
+    event: Event
+    measures: Measures  # out of fold
+    channels: str
+    recipe: Recipe
+    folds: int
+    kept_together: str
+
+
+class Trial(NamedTuple):
+    channels: str
+    recipe: Recipe
+    scored: list[Scored]
+    measures: Measures
+    cost: float
+
+
+class Trainer:
+    def __init__(self, recordings: Recordings, name: str, zone: Zone | None = None) -> None:
+        count = sum(len(stream.events(name)) for stream in recordings.streams)
+        if count < MIN_EVENTS:
+            raise ValueError(f"there are {count} examples of {name!r}; training needs {MIN_EVENTS}, and 20 do better")
+        self.name, self.zone = name, zone
+        self.clock, self.length_s = time_scale(recordings.streams, name)
+        self.hold_s = max(HOLD * self.length_s, 2 * self.clock.period_s)
+        self.compiled = Compiled(recordings.inputs, self.clock, zone)
+        self.folds, self.kept_together = folds.split(recordings.streams, name)
+        self.channel_sets = channel_sets(recordings.inputs, zoned=zone is not None)
+        self._unseen = sum(label.event == name for label in recordings.unseen)
+        self._sample(
+            [
+                piece
+                for number, fold in enumerate(self.folds)
+                for stream in fold
+                for piece in cut(number, stream, name, self.clock, self.length_s)
+            ]
+        )
+
+    @threadpool_limits.wrap(1)  # type: ignore[untyped-decorator]  # quicker on small matrices, and repeatable
+    def train(self, false_per_hour: float = FALSE_PER_HOUR) -> Trained:
+        best = self._choose()
+        if (z := best.measures.chance_z(self.length_s)) < MIN_Z:
+            raise ValueError(
+                f"nothing could be learned about {self.name!r}: unseen examples score much like quiet stretches"
+                f" (z = {z:.1f}, and {MIN_Z:g} is needed). Check the times of the labels, or add examples"
+            )
+        fitting = self.fitting(best.channels)
+        scorer = fitting.scorer(best.recipe)
+        # The last model is none of the folds', so it must also keep to the rate on what it was trained on.
+        own = self._measure(self.score(fitting.encoder, scorer, [stream for fold in self.folds for stream in fold]))
+        threshold = max(threshold_for(measures, false_per_hour) for measures in (best.measures, own))
+        threshold = float(np.ceil(threshold * 1e4) / 1e4)
+        event = Event(self.name, threshold, self.length_s, self.hold_s, self.clock, fitting.encoder, scorer, self.zone)
+        return Trained(event, best.measures, best.channels, best.recipe, len(self.folds), self.kept_together)
+
+    def fitting(self, channels: str, without_fold: int = -1) -> Fitting:
+        return Fitting(self.examples, self.examples.folds != without_fold, self.compiled, self.channel_sets[channels])
+
+    def score(self, encoder: Encoder, scorer: Scorer, streams: Sequence[Stream]) -> list[Scored]:
+        self.compiled.set_encoder(encoder)
+        self.compiled.set_scorer(scorer)
+        return [Scored(stream, *self.compiled.score(stream.times, stream.values)) for stream in streams]
+
+    def _choose(self) -> Trial:
+        """First the channels, then the recipe."""
+        rounds = len(self.channel_sets) + len(RECIPES) - 1 + bool(self._spare)
+        with tqdm(desc=f"Training {self.name}", total=rounds * len(self.folds), disable=None, leave=False) as self._bar:
+            best = _best([self._try(channels, RECIPES[:1])[0] for channels in self.channel_sets])
+            if self._spare:
+                self._add_hardest(best.scored)
+                return _best(self._try(best.channels, RECIPES))
+            return _best([best, *self._try(best.channels, RECIPES[1:])])
+
+    def _try(self, channels: str, recipes: Sequence[Recipe]) -> list[Trial]:
+        scored: dict[Recipe, list[Scored]] = {recipe: [] for recipe in recipes}
+        for number, fold in enumerate(self.folds):
+            fitting = self.fitting(channels, without_fold=number)
+            for recipe in recipes:
+                scored[recipe] += self.score(fitting.encoder, fitting.scorer(recipe), fold)
+                self._bar.update()
+        trials = []
+        for recipe, streams in scored.items():
+            measures = self._measure(streams)
+            cost = float(measures.nttod(measures.thresholds(FALSE_POSITIVE_RATES)).mean())
+            trials.append(Trial(channels, recipe, streams, measures, cost))
+        return trials
+
+    def _measure(self, scored: list[Scored]) -> Measures:
+        return Measures(scored, self.name, self.hold_s, self._unseen)
+
+    def _sample(self, pieces: list[Piece]) -> None:
+        shuffled = [pieces[index] for index in np.random.default_rng(0).permutation(len(pieces))]
+        events = [piece for piece in shuffled if piece.onset < piece.over]
+        quiet = [piece for piece in shuffled if piece.onset == piece.over]
+        self._pieces, self._spare = events[:MAX_EVENTS] + quiet[:MAX_QUIET_PIECES], quiet[MAX_QUIET_PIECES:]
+        self.examples = Examples(self._pieces, self.compiled, self.length_s)
+
+    def _add_hardest(self, scored: list[Scored]) -> None:
+        """Of the quiet pieces that were left out, take in those that came nearest to a false alarm."""
+        scores = {id(stream): values for stream, values, _ in scored}
+        self._spare.sort(key=lambda piece: -scores[id(piece.stream)][piece.first : piece.end].max())
+        self.examples = Examples(self._pieces + self._spare[: MAX_QUIET_PIECES // 2], self.compiled, self.length_s)
+
+
+def _best(trials: list[Trial]) -> Trial:
+    best = trials[0]
+    for trial in trials[1:]:
+        if trial.cost < best.cost - CLEAR_GAIN:
+            best = trial
+    return best
