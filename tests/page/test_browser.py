@@ -81,7 +81,7 @@ def test_on_a_phone_a_drawn_zone_fires_and_is_kept_and_names_stay_text(camera, v
     corners = [(60, 40), (120, 40), (120, 120), (60, 120)]
     for corner in corners:
         page.touchscreen.tap(*on_screen(page, walk.size, *corner))
-    page.fill("#zone-name", MARKUP)
+    page.locator("#zone-name").press_sequentially(MARKUP)
     page.tap("#zone-save")
     expect(page.locator("#zones li")).to_contain_text([f"{MARKUP}clear"])
     live.goal = 30
@@ -131,7 +131,7 @@ def test_scrubbing_a_log_shows_clips_and_trails_and_saves_labels(launch, visit, 
     page.click("#play")
     expect(page.locator("#alerts")).not_to_contain_text("enter")
 
-    page.fill("#label-name", "=1+1")
+    page.locator("#label-name").press_sequentially("=1+1")
     drag(page, on_timeline(page, 0.2, row=3), on_timeline(page, 0.3, row=3))
     expect(page.locator("#labels li")).to_contain_text(["=1+1"])
     _, (stream, name, start, end) = csv.reader((tmp_path / "labels.csv").read_text("utf-8-sig").splitlines())

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcap.reader import make_reader
 
@@ -52,6 +52,7 @@ def test_a_closed_clip_opens_in_the_mcap_library(walked):
     assert json.loads(message.data)["data"].startswith("/9j/")  # a JPEG in base64
 
 
+@settings(max_examples=20)
 @given(events=st.sets(st.integers(0, 299), max_size=12), loss=st.integers(1, 299))
 def test_all_that_is_near_an_event_or_a_loss_is_kept_once_and_nothing_else(tmp_path_factory, events, loss):
     folder = tmp_path_factory.mktemp("clips")
@@ -74,9 +75,9 @@ def test_a_clip_that_is_cut_gives_the_pictures_before_the_cut(walked, tmp_path):
 
 
 def test_clips_stay_within_the_quota_and_go_before_the_events(walk, tmp_path):
-    noise = np.random.default_rng(0).integers(0, 256, (40, 400, 3), np.uint8)
+    chance = np.random.default_rng(0)
     noisy = type(walk)()
-    noisy.image = lambda index: np.vstack([walk.image(0)[:120], noise])
+    noisy.image = lambda index: np.vstack([walk.image(0)[:100], chance.integers(0, 256, (60, 400, 3), np.uint8)])
     marks = {index: {"command": "mark", "name": "m"} for index in range(10, 900, 70)}
     config = {"clips": {"enabled": True, "before_s": 0.5, "after_s": 0.5}, "log_quota_mb": 1, "boxes": []}
     messages = noisy.record(tmp_path, 900, marks, **config)

@@ -28,7 +28,10 @@ def test_it_is_off_by_default_and_then_on_loopback_with_a_new_token_each_time():
     quiet = {"socket": False, "log": False}
     with edge.Runtime(quiet) as runtime:
         assert "page" not in runtime.status()
-    with edge.Runtime({**quiet, "page": {"enabled": True}}) as a, edge.Runtime({**quiet, "page": {"enabled": True}}) as b:
+    with (
+        edge.Runtime({**quiet, "page": {"enabled": True}}) as a,
+        edge.Runtime({**quiet, "page": {"enabled": True}}) as b,
+    ):
         urls = [urlsplit(runtime.status()["page"]) for runtime in (a, b)]
     assert {url.hostname for url in urls} == {"127.0.0.1"}
     assert urls[0].path != urls[1].path and len(urls[0].path) > 20

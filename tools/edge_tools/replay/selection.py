@@ -118,7 +118,8 @@ class Selection:
             if merged := _merged(spans):
                 chosen.append(replace(run, spans=merged))
         if not chosen:
-            raise ValueError(f"there is no event {wanted!r} in {self.path}; it has {sorted(names) or 'none'}")
+            has = ", ".join(sorted(names)) or "none"
+            raise ValueError(f"there is no event {wanted!r} in {self.path}; it has {has}")
         return chosen
 
 

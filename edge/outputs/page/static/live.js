@@ -29,7 +29,7 @@ export function start() {
   stage.onpointermove = move;
   stage.onpointerup = release;
   stage.onpointercancel = cancel;
-  onkeydown = (event) => event.key === "Escape" && cancel();
+  addEventListener("keydown", (event) => event.key === "Escape" && cancel());
   onresize = draw;
   for (const radio of document.getElementsByName("tool")) radio.onchange = cancel;
   $("zone-undo").onclick = () => (points.pop(), draw());
