@@ -64,7 +64,6 @@ def test_no_output_takes_the_place_of_an_input(replay, walk, tmp_path):
         ["--csv", "c.toml", "--config", "c.toml"],
     ):
         replay("log", *flags, fails=True)
-    assert "no pictures to draw on" in replay("log", "--video", "new.webm", fails=True)
     assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before
 
 
@@ -88,6 +87,11 @@ def test_the_video_has_the_boxes_on_the_right_pictures_at_the_speed_of_life(repl
 def test_scrubbing_in_any_order_finds_the_very_frame(walk, filmed, order, name):
     footage = Footage(Selection(filmed / "log").runs()[0], filmed / name)
     assert [walk.index_of(footage.image({"frame": index, "time": index / 30})) for index in order] == order
+
+
+def test_a_video_without_pictures_is_refused(replay, walked, tmp_path):
+    assert "no pictures to draw on" in replay(walked[0], "--video", "new.webm", "--to", 1, fails=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_source_of_another_size_is_refused(replay, filmed, tmp_path):
