@@ -77,10 +77,10 @@ class Scene:
 class Demo(Source):
     name, size = "demo", (WIDTH, HEIGHT)
 
-    def __init__(self) -> None:
-        self._scene = Scene()
+    def __init__(self, flight: Flight | None = None) -> None:
+        self._scene = Scene(flight)
         self.length, self.boxes = self._scene.count, (self._scene.box,)
-        self.models = (str(MODEL),) if MODEL.exists() else ()
+        self.models = (str(MODEL),)
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
         return iter(self._scene)

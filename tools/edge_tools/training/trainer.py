@@ -15,7 +15,7 @@ from edge_tools.training import folds
 from edge_tools.training.encoding import channel_sets
 from edge_tools.training.examples import Examples, Piece, cut, time_scale
 from edge_tools.training.fitting import Fitting, Recipe
-from edge_tools.training.measures import Measures, Scored
+from edge_tools.training.measures import Measures, Outcome, Scored
 from edge_tools.training.streams import Recordings, Stream
 from edge_tools.training.threshold import threshold_for
 
@@ -37,6 +37,10 @@ class Trained:
     recipe: Recipe
     folds: int
     kept_together: str
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.measures.outcome(self.event.threshold)
 
 
 class Trial(NamedTuple):

@@ -1,0 +1,45 @@
+"""Train the demo's model on random flights, as the tracker sees them. The demo's own flight is not among them."""
+
+import sys
+
+import msgspec
+import numpy as np
+from flights import random_flight
+
+from edge.config import Config
+from edge.events.model import Model
+from edge.events.steps import BOX
+from edge.files import write_atomically
+from edge.sources.demo import FPS, MODEL, Demo
+from edge_tools.training import report
+from edge_tools.training.recordings import Runs, track
+from edge_tools.training.streams import Span
+from edge_tools.training.trainer import Trainer
+
+FLIGHTS, FLIGHT_S = 40, 26
+
+
+def main() -> None:
+    runs, flights = Runs(BOX), {}
+    for seed in range(FLIGHTS):
+        flights[str(seed)] = flight = random_flight(seed, FLIGHT_S, dive_every_s=18, cloud_every_s=16)
+        source = Demo(flight)
+        runs.add(track(source, Config(boxes=source.boxes)), name=str(seed))
+    recordings = runs.recordings()
+    for stream in recordings.streams:
+        flight = flights[stream.run]
+        middles = stream.values[:, :2] + stream.values[:, 2:] / 2
+        astray = np.hypot(*(middles - flight.path[np.round(stream.times * FPS).astype(int), :2]).T) > 50
+        for start, end in flight.dives:  # a dive that the tracker missed teaches nothing
+            missed = astray[(start <= stream.times) & (stream.times <= end)].any() or end > stream.times[-1]
+            stream.spans.append(Span(None if missed else "dive", start, end))
+    trainer = Trainer(recordings, "dive")
+    trainer.channel_sets = {"motion": trainer.channel_sets["motion"]}  # so that it outlasts changes to the tracker
+    trained = trainer.train()
+    print("On flights that were held out, it", report.indented(report.in_words(trained.outcome)), sep="\n")
+    model = Model(inputs=recordings.inputs, size=recordings.size, events=(trained.event,))
+    write_atomically(sys.argv[1] if sys.argv[1:] else MODEL, msgspec.json.encode(model) + b"\n")
+
+
+if __name__ == "__main__":
+    main()
