@@ -18,6 +18,7 @@ class Hello(TypedDict):
     source: str
     size: list[int] | None  # width and height; None until the first frame
     zones: list[dict[str, Any]]  # in pixels of `size`
+    drawn: list[str]  # which of them were drawn on the page
     models: list[dict[str, Any]]  # each has a name and a threshold
 
 
@@ -102,6 +103,7 @@ class LoggedConfig(TypedDict):
     type: Literal["config"]
     format: int
     config: dict[str, Any]
+    drawn: list[str]
     versions: dict[str, str]
     steps: dict[str, Any]  # the version and the channel names of the step features
 

@@ -20,6 +20,7 @@ MAX_KEPT_BYTES = 4 << 20
 class Rules(NamedTuple):
     config: Config  # its zones include the drawn ones
     models: list[Model]
+    drawn: list[str]
     needs_restart: list[str]  # keys that a reload found changed and could not apply
 
 
@@ -71,7 +72,7 @@ class Rulebook:
         if len(zones) > MAX_ZONES:
             raise ValueError(f"that makes {len(zones)} zones, and the limit is {MAX_ZONES}")
         Monitor(zones, models)  # raises if they do not go together
-        return Rules(msgspec.structs.replace(config, zones=zones), models, [])
+        return Rules(msgspec.structs.replace(config, zones=zones), models, list(drawn), [])
 
     def _read_kept(self) -> Kept:
         if not self._path or not self._path.is_file():

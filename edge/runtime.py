@@ -9,12 +9,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 
 from edge import commands
+from edge.clock import SteadyTime
 from edge.config import Config, ConfigLike, load_config
 from edge.health import Health
 from edge.inbox import Inbox, Request
-from edge.inputs import SteadyTime, checked_size
 from edge.marks import Marks
 from edge.messages import PROTOCOL, Message, Steps, reply
 from edge.outputs.hub import Hub
@@ -22,6 +23,7 @@ from edge.pipeline import Pipeline
 from edge.rules import Rulebook, Rules
 from edge.sources import Source
 from edge.tracking.acquire import open_acquirer
+from edge.tracking.inputs import checked_box, checked_frame
 
 if TYPE_CHECKING:
     from edge.sources import Image
@@ -57,10 +59,10 @@ class Runtime:
             self._pipeline = Pipeline(self._rules.config, self._rules.models)
             self._acquirer = open_acquirer(self.config.acquire, self._source.live)
             self._greet()
+            for box in self.config.boxes:
+                self.track(box)
             self.outputs.start(lossless=not self._source.live)
             undo.pop_all()
-        for box in self.config.boxes:
-            self.track(box)
 
     def step(self, frame: Image, time: float) -> list[Message]:
         """Handle a frame taken at `time` seconds. Gives what was published: its `frame` message, then any others."""
@@ -92,7 +94,9 @@ class Runtime:
         return self._mark(marks) + (self._report() if self._health.overdue else [])
 
     def track(self, box: Sequence[float], on_reply: commands.OnReply | None = None) -> None:
-        """Follow x, y, w, h of the next frame given to `step`. If that frame refuses it, the reply says why."""
+        """Follow x, y, w, h of the next frame given to `step`. The reply gives its id."""
+        if self._size:
+            box = checked_box(box, np.empty((*self._size[::-1], 0), np.uint8))
         command = commands.parse({"command": "track", "box": box})
         self._inbox.put(Request(command, on_reply or _warn_of_refusal), patient=True)
 
@@ -186,16 +190,16 @@ class Runtime:
         self._greet()
 
     def _resize(self, frame: Image) -> None:
-        size = checked_size(frame)
+        height, width, _ = checked_frame(frame).shape
         self._shape = frame.shape
-        if size != self._size:
-            self._size = size
+        if (width, height) != self._size:
+            self._size = width, height
             self._greet()
 
     def _greet(self) -> None:
         monitor = self._pipeline.monitor
         if self._size:
-            monitor._fit(self._size)
+            monitor.fit(self._size)
         zones = monitor.zones
         if self._acquirer and self._size:
             self._acquirer.ignore([zone.points for zone in zones if zone.ignore])
@@ -208,6 +212,7 @@ class Runtime:
             "source": self._source.name,
             "size": self._size and list(self._size),
             "zones": msgspec.json.decode(msgspec.json.encode(zones)),
+            "drawn": self._rules.drawn,
             "models": [{"name": event.name, "threshold": event.threshold} for event in events],
         }
         self.outputs.greet(self._hello, self._rules.config)

@@ -68,7 +68,12 @@ class Hub:
             output.publish(self._hello, None)
         if self.log:
             self.log.head(
-                hello, {"config": config.shown(), "steps": {"version": STEP_VERSION, "channels": STEP_CHANNELS}}
+                hello,
+                {
+                    "config": config.shown(),
+                    "drawn": hello["drawn"],
+                    "steps": {"version": STEP_VERSION, "channels": STEP_CHANNELS},
+                },
             )
 
     def publish(self, messages: list[Message], image: Image | None, steps: Steps | None) -> None:

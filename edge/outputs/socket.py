@@ -52,6 +52,11 @@ class SocketServer(Output):
     def clients(self) -> int:
         return len(self._clients)
 
+    @property
+    def behind(self) -> bool:
+        with self._lock:
+            return any(client.unsent for client in self._clients.values())
+
     def publish(self, messages: list[Message], image: Image | None) -> None:
         with self._lock:
             for message in messages:
@@ -84,8 +89,7 @@ class SocketServer(Output):
             with self._lock:
                 for number, client in self._clients.items():
                     poll.register(number, select.POLLIN * client.listening | select.POLLOUT * bool(client.unsent))
-                behind = any(client.unsent for client in self._clients.values())
-            if self._closing_at and not (behind and monotonic() < self._closing_at):
+            if self._closing_at and not (self.behind and monotonic() < self._closing_at):
                 break
             for number, happened in poll.poll(self._closing_at and 20):
                 if number == self._bell.fileno():

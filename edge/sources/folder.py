@@ -7,8 +7,8 @@ from typing import cast
 
 import cv2
 
-from edge.inputs import check_size
 from edge.sources import Image, Source
+from edge.tracking.inputs import MAX_FRAME_PX
 
 DEFAULT_FPS = 30.0
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
@@ -32,15 +32,14 @@ class Folder(Source):
         if first is None:
             raise ValueError(f"there are no readable images in {path} (looked for {', '.join(SUFFIXES)})")
         self.size = first[0].shape[1], first[0].shape[0]
-        check_size(*self.size)
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
         self.dropped = 0
         for index, file in enumerate(self._files):
             try:
                 image = cv2.imread(str(file))
-            except cv2.error:  # too large
-                image = None
+            except cv2.error:  # OpenCV refuses by the header, past OPENCV_IO_MAX_IMAGE_PIXELS
+                raise ValueError(f"{file} is over the limit of {MAX_FRAME_PX} px a side") from None
             if image is None:
                 self.dropped += 1
                 self.problem = f"{self.dropped} images could not be read and were skipped; the last was {file.name}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edge.inputs import check_size
 from edge.sources import Image, Source
+from edge.tracking.inputs import MAX_FRAME_PX
 
 BARE = (".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg")  # streams as rpicam-vid writes them
 RETRIES = 30  # a damaged packet looks like the end, so reading goes on this many times
@@ -22,14 +23,16 @@ class Video(Source):
     def __init__(self, path: Path, fps: float | None = None) -> None:
         """`fps` takes the place of the file's own times."""
         self.name, self._fps = str(path), fps
-        self._capture = capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+        self._rows = UpwardRows.of(path) if path.is_file() else None
+        undecoded = [cv2.CAP_PROP_FORMAT, -1] if self._rows else []
+        self._capture = capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, undecoded)
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         self.size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-        check_size(*self.size)
+        if max(self.size) > MAX_FRAME_PX:
+            raise ValueError(f"the frames of {path} are over the limit of {MAX_FRAME_PX} px a side")
         self.length = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
         rate = capture.get(cv2.CAP_PROP_FPS)
         self._period_s = 1 / rate if 0 < rate < 1e6 else 1 / 30
-        self._palette = self._bottom_up_palette(path)
         rest = self._decode()
         first = list(islice(rest, 2))
         if not first:
@@ -60,34 +63,39 @@ class Video(Source):
         failures = 0
         while failures < RETRIES:
             image: Any = self._capture.read()[1]
-            if image is not None and self._palette is not None:
-                image = self._upright(image.ravel(), self._palette)
+            if image is not None and self._rows:
+                image = self._rows.unpack(image)
             failures = failures + 1 if image is None else 0
             if image is not None:
                 yield image, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
 
-    def _bottom_up_palette(self, path: Path) -> Image | None:
-        """OpenCV 5.1 corrupts its heap on uncompressed AVI whose rows go upwards, so those are unpacked here."""
-        if not self._capture.isOpened() or self._capture.get(cv2.CAP_PROP_FOURCC):
-            return None
-        packets = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
-        packets.grab()
-        extra = packets.retrieve(flag=int(packets.get(cv2.CAP_PROP_CODEC_EXTRADATA_INDEX)))[1]
-        if extra is None or not extra.tobytes().endswith(b"BottomUp\0"):
-            return None
-        self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1])
-        self._depth = {b"BGR\x18": 3, b"BGRA": 4, b"PAL\x08": 1}.get(
-            int(self._capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)).to_bytes(4, "little", signed=True), 0
-        )
-        if not self._depth:
-            raise ValueError(f"{path} is an uncompressed AVI of a kind that cannot be read: convert it to MP4")
-        return np.frombuffer(extra.tobytes()[:-9].ljust(1024, b"\0"), np.uint8, 1024).reshape(256, 4)[:, :3]
 
-    def _upright(self, packet: Image, palette: Image) -> Image | None:
-        assert self.size
-        width, height = self.size
-        stride = len(packet) // height  # rows are padded to four bytes
-        if not 0 <= stride - width * self._depth < 4:
+class UpwardRows:
+    """Uncompressed AVI whose rows go upwards, as Windows writes it. OpenCV 5.1 corrupts its heap on these."""
+
+    def __init__(self, width: int, height: int, bits: int, palette: bytes) -> None:
+        self._width, self._height, self._depth = width, height, bits // 8
+        colours = palette.ljust(1024, b"\0") if palette else np.arange(256, dtype=np.uint8).repeat(4).tobytes()
+        self._palette = np.frombuffer(colours, np.uint8).reshape(256, 4)[:, :3]
+
+    @classmethod
+    def of(cls, path: Path) -> UpwardRows | None:
+        with path.open("rb") as file:
+            head = file.read(1 << 16)
+        at = head.find(b"strf", head.find(b"vids")) + 8  # a BITMAPINFOHEADER, and then any palette
+        if not head.startswith(b"RIFF") or not 8 <= at <= len(head) - 40:
             return None
-        pixels = packet[: stride * height].reshape(height, stride)[::-1, : width * self._depth]
-        return palette[pixels] if self._depth == 1 else np.ascontiguousarray(pixels.reshape(height, width, -1)[..., :3])
+        length, width, height, bits, compression = struct.unpack_from("<I4xii2xHI", head, at - 4)
+        if height <= 0 or compression not in (0, 3):
+            return None
+        if bits not in (8, 24, 32):
+            raise ValueError(f"{path} is an uncompressed AVI of {bits} bits a pixel: convert it to MP4")
+        return cls(width, height, bits, head[at + 40 : at + min(length, 1064)])
+
+    def unpack(self, packet: Image) -> Image | None:
+        stride = packet.size // self._height  # rows are padded to four bytes
+        if not 0 <= stride - self._width * self._depth < 4:
+            return None
+        rows = packet.ravel()[: stride * self._height].reshape(self._height, stride)
+        pixels = rows[::-1, : self._width * self._depth].reshape(self._height, self._width, self._depth)
+        return self._palette[pixels[..., 0]] if self._depth == 1 else np.ascontiguousarray(pixels[..., :3])

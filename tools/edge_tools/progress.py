@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 import sys
 from time import monotonic
@@ -54,7 +55,8 @@ class Progress(Output):
         self.say(f"  targets  {told.targets}" + (f", lost ×{told.losses}" if told.losses else ""))
         self.say(printable(f"  events   {events or 'none'}"))
         if log:
-            self.say(f"  log      {log}  (read it with: edgetrack replay {log})")
+            self.say(f"  log      {log}")
+            self.say(printable(f"\nSee it again: edgetrack replay {shlex.quote(log)} --view"))
 
     def _show(self, frame: Message) -> None:
         length, count = self._source.length, frame["frame"] + 1

@@ -47,13 +47,16 @@ class LogFolder:
         self._claim()
         self._current = None
         self.make_room(0)
-        if self._counted() < self.run:
-            write_atomically(self._counter, b"%d\n" % self.run)
+        self.count_run()
         self._number += 1
         path = self.path / segment_name(self.board, self.run, self._number)
         file = path.open("xb")
         self._current = parse(path)
         return file
+
+    def count_run(self) -> None:
+        if self._counted() < self.run:
+            write_atomically(self._counter, b"%d\n" % self.run)
 
     def treasure(self) -> None:
         """Rename the open segment as one that holds events or marks."""

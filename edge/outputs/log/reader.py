@@ -118,7 +118,7 @@ def read_records(
         if _TOPICS.get(channel) in ("hello", "config"):
             yield _TOPICS[channel], time_ns / 1e9, content
     idle, config = layout.CHANNELS["idle"], layout.CHANNELS["config"]
-    for chunk in salvage.chunks(data, start * 1e9 - 1e3, end * 1e9 + 1e3, report):
+    for chunk in salvage.chunks(data, (start - layout.CHUNK_S) * 1e9, end * 1e9 + 1e3, report):
         for channel, time_ns, content in salvage.records(chunk):
             time = time_ns // 1000 / 1e6
             if config < channel <= len(_TOPICS) and (start <= time <= end or channel == idle):

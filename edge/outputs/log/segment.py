@@ -6,21 +6,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 from mcap.writer import Writer
 
 from edge import messages
-from edge.files import sync_folder
+from edge.files import replacing, sync_folder
 from edge.outputs.log import layout
 from edge.outputs.log.folder import LogFolder
 from edge.outputs.log.reader import Idle
 
 Heading = tuple[bytes, bytes]  # the hello and the settings, as JSON
+Record = tuple[str, float, int, bytes, bytes]
 Entry = tuple[str, float, int, bytes, bytes, Heading]  # topic, time, seq, JSON, a frame's steps, heading in force
 
-CHUNK_S = 1.0
+QUIET_RECORDS = 4  # a chunk, on average, in a segment that is worth shrinking
+QUIET_CHUNKS = 60  # that are then joined into one
 CHUNK_ENTRIES = 1000  # a source's clock may stand still
 _NO_TARGETS = b'"targets":[]'
 _SHAPES = {
@@ -39,7 +41,11 @@ def seconds(batch: list[Entry]) -> Iterator[list[Entry]]:
     """Cut a batch into chunks."""
     first = 0
     for at, entry in enumerate(batch):
-        if entry[1] - batch[first][1] >= CHUNK_S or entry[5] is not batch[first][5] or at - first >= CHUNK_ENTRIES:
+        if (
+            entry[1] - batch[first][1] >= layout.CHUNK_S
+            or entry[5] is not batch[first][5]
+            or at - first >= CHUNK_ENTRIES
+        ):
             yield batch[first:at]
             first = at
     if batch:
@@ -50,7 +56,8 @@ class SegmentFile:
     def __init__(self, disk: LogFolder, time: float, heading: Heading) -> None:
         self._disk, self._began, self._heading = disk, time, heading
         self._file = disk.create()
-        self._writer: Any = Writer(self._file, chunk_size=layout.MAX_CHUNK_BYTES // 2)
+        self._writer: Any = None
+        self._quiet: list[list[Record]] | None = []  # every chunk so far, while there is little in them
         self._used = self._named = False
 
     def takes(self, time: float, heading: Heading, longest_s: float) -> bool:
@@ -59,18 +66,17 @@ class SegmentFile:
 
     def write(self, entries: list[Entry]) -> None:
         """Write one chunk."""
-        if not self._used:
-            self._begin()
-        add, channels = self._writer.add_message, layout.CHANNELS
-        for topic, time, seq, content, steps in _packed(entries):
-            time_ns = round(time * 1e6) * 1000
-            if steps:
-                add(channels["steps"], time_ns, steps, time_ns)
-            elif topic in ("event", "mark"):
-                self._disk.treasure()
-            add(channels[topic], time_ns, content, time_ns, seq & 0xFFFFFFFF)
-        self._writer.flush()
+        records = list(_packed(entries))
+        if any(record[0] in ("event", "mark") for record in records):
+            self._disk.treasure()
+            self._quiet = None
+        self._writer = self._writer or self._begin(self._file)
+        _write_chunk(self._writer, records)
         self._used = True
+        if self._quiet is not None:
+            self._quiet.append(records)
+            if len(records) > QUIET_RECORDS and sum(map(len, self._quiet)) > QUIET_RECORDS * len(self._quiet) + 300:
+                self._quiet = None
 
     def sync(self) -> None:
         os.fdatasync(self._file.fileno())
@@ -82,7 +88,11 @@ class SegmentFile:
         self._writer.finish()
         self._file.flush()
         self.sync()
+        still_there = os.fstat(self._file.fileno()).st_nlink
         self._file.close()
+        if still_there and self._quiet and len(self._quiet) > QUIET_CHUNKS:
+            with suppress(OSError, ValueError):  # it is whole as it stands
+                self._shrink(self._quiet)
 
     def abandon(self) -> None:
         """After an error. What was written stays readable, and a file with nothing in it goes."""
@@ -91,8 +101,16 @@ class SegmentFile:
         if not self._used:
             self._disk.discard()
 
-    def _begin(self) -> None:
-        writer = self._writer
+    def _shrink(self, chunks: list[list[Record]]) -> None:
+        """Write a quiet segment again in longer chunks, since most of its bytes are the chunks' own."""
+        with replacing(self._file.name) as scratch, scratch.open("wb") as file:
+            writer = self._begin(file)
+            for at in range(0, len(chunks), QUIET_CHUNKS):
+                _write_chunk(writer, [record for chunk in chunks[at : at + QUIET_CHUNKS] for record in chunk])
+            writer.finish()
+
+    def _begin(self, file: BinaryIO) -> Any:
+        writer = Writer(file, chunk_size=layout.MAX_CHUNK_BYTES // 2)
         writer.start()
         for topic in layout.TOPICS:
             if topic in _SHAPES:
@@ -102,13 +120,22 @@ class SegmentFile:
                 writer.register_channel(topic, "msgpack", 0)
         hello, settings = self._heading
         config = {"type": "config", "format": layout.FORMAT, "versions": _versions(), **msgspec.json.decode(settings)}
-        time_ns = round(self._began * 1e6) * 1000
-        writer.add_message(layout.CHANNELS["hello"], time_ns, hello, time_ns)
-        writer.add_message(layout.CHANNELS["config"], time_ns, msgspec.json.encode(config), time_ns)
-        writer.flush()
+        heading = {"hello": hello, "config": msgspec.json.encode(config)}
+        _write_chunk(writer, [(topic, self._began, 0, content, b"") for topic, content in heading.items()])
+        return writer
 
 
-def _packed(entries: list[Entry]) -> Iterator[tuple[str, float, int, bytes, bytes]]:
+def _write_chunk(writer: Any, records: list[Record]) -> None:
+    add, channels = writer.add_message, layout.CHANNELS
+    for topic, time, seq, content, steps in records:
+        time_ns = round(time * 1e6) * 1000
+        if steps:
+            add(channels["steps"], time_ns, steps, time_ns)
+        add(channels[topic], time_ns, content, time_ns, seq & 0xFFFFFFFF)
+    writer.flush()
+
+
+def _packed(entries: list[Entry]) -> Iterator[Record]:
     """The entries, with each run of like frames without targets as one `idle` record."""
     at = 0
     while at < len(entries):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -86,6 +87,8 @@ class LogWriter(Output):
         self._thread.join()
 
     def _work(self) -> None:
+        with suppress(OSError):  # tried again with the first segment
+            self.disk.count_run()
         due, last = monotonic(), False
         while not last:
             if not self._wake.wait(max(due + SYNC_S - monotonic(), 0)):

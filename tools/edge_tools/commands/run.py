@@ -2,12 +2,11 @@
 
 import argparse
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from time import monotonic, sleep
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edge.config import Config, load_config
 from edge.notify import Notifier
@@ -16,10 +15,20 @@ from edge.sources import KINDS, Image, Source, open_source
 from edge_tools import arguments
 from edge_tools.narrator import describe_reload
 from edge_tools.progress import Progress
+from edge_tools.signals import Signals, Stuck
+
+if TYPE_CHECKING:
+    from edge.runtime import Runtime
 
 TURN_S = 0.25
-# After SIGTERM these add up to under 2 s with the camera's own half second.
-STOP_S, CLOSE_S = 0.4, 0.8
+CLOSE_S = 0.8  # with the loop's time to notice and the camera's half second, SIGTERM takes under 2 s
+FILE_CLOSE_S = 60.0
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # numpy's pool costs time and memory, and nothing here uses it
+    "OPENCV_LOG_LEVEL": "OFF",  # the sources say what is wrong in one line
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    "OPENCV_IO_MAX_IMAGE_PIXELS": str(8192 * 8192),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,96 +48,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # numpy's pool of threads costs time and memory, and OpenCV's complaints are said better by the sources.
-    for name, value in (("OPENBLAS_NUM_THREADS", "1"), ("OPENCV_LOG_LEVEL", "OFF"), ("OPENCV_FFMPEG_LOGLEVEL", "-8")):
+    for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    config = _configure(args)
-    with Signals() as signals, closing(open_source(config)) as source:
+    with Signals() as signals, closing(open_source(_configure(args))) as source:
         from edge.runtime import Runtime
 
         runtime = Runtime(_configure(args, source), source=source, reread=lambda: _configure(args, source))
-        progress = Progress(source, sys.stderr if args.json else sys.stdout)
+        progress, notifier = Progress(source, sys.stderr if args.json else sys.stdout), Notifier()
         lines = Lines(sys.stdout.fileno(), lossless=not source.live) if args.json else None
-        notifier = Notifier()
         try:
-            _check_boxes(runtime.config, source)
-            runtime.outputs.add(progress)
-            if lines:
-                runtime.outputs.add(lines)
+            for output in filter(None, (lines, progress)):
+                runtime.outputs.add(output)
             if page := runtime.outputs.places().get("page"):
-                print(
-                    f"Page: {page}"
-                    if sys.stderr.isatty() or not source.live or args.view
-                    else "Page: `edgetrack ctl status` gives its address",
-                    file=sys.stderr,
-                    flush=True,
-                )
+                shown = args.view or sys.stderr.isatty()  # the address holds the token, so not into a journal
+                print(f"Page: {page if shown else 'see edgetrack ctl status'}", file=sys.stderr, flush=True)
             notifier.ready()
-            paced = not source.live and (config.realtime or config.page.enabled)
-            log = None if source.live else runtime.outputs.log
             with suppress(Stuck):
-                for frame in _in_real_time(source) if paced else source:
-                    while log and log.congested and not signals.stop:
-                        runtime.idle()
-                        sleep(0.005)
+                for frame in _turns(source, runtime):
                     if signals.stop or (lines and lines.broken):
                         break
                     if signals.reload:
                         signals.reload = False
                         runtime.submit({"command": "reload"}, lambda answer: progress.say(describe_reload(answer)))
-                    if frame is None:
-                        runtime.idle()
-                    else:
+                    if frame:
                         runtime.step(*frame)
+                    else:
+                        runtime.idle()
                     notifier.alive()
         finally:
             signals.disarm()
             notifier.stopping()
             if lines and signals.stop:
                 lines.stop_waiting()
-            runtime.close(CLOSE_S if signals.stop else 3600)
+            runtime.close(CLOSE_S if signals.stop or source.live else FILE_CLOSE_S)
         if lines and lines.broken:
             raise BrokenPipeError
         progress.summarise(runtime.outputs.places().get("log"))
     return 0
 
 
-class Stuck(BaseException):
-    """Breaks into a frame loop that did not answer a request to stop."""
-
-
-class Signals:
-    """SIGTERM and SIGINT ask the loop to stop, and SIGHUP to reload."""
-
-    def __init__(self) -> None:
-        self.stop = self.reload = False
-        self._armed = True
-
-    def __enter__(self) -> "Signals":
-        numbers = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGALRM)
-        self._before = {number: signal.signal(number, self._handle) for number in numbers}
-        return self
-
-    def __exit__(self, kind: type | None, *_: object) -> bool:
-        self.disarm()
-        for number, handler in self._before.items():
-            signal.signal(number, handler)
-        return kind is Stuck
-
-    def disarm(self) -> None:
-        self._armed = False
-        signal.setitimer(signal.ITIMER_REAL, 0)
-
-    def _handle(self, number: int, _: object) -> None:
-        if number == signal.SIGHUP:
-            self.reload = True
-        elif number == signal.SIGALRM:
-            if self._armed:
-                raise Stuck
-        elif not self.stop:
-            self.stop = True
-            if self._armed:
-                signal.setitimer(signal.ITIMER_REAL, STOP_S)
+def _turns(source: Source, runtime: "Runtime") -> Iterator[tuple[Image, float] | None]:
+    """A live source's frames as they come. A file's wait for the log and, if asked, for their time."""
+    if source.live:
+        yield from source
+        return
+    log, paced, zero = runtime.outputs.log, runtime.config.realtime or runtime.config.page.enabled, None
+    for image, time in filter(None, source):
+        zero = monotonic() - time if zero is None else zero
+        while (wait_s := zero + time - monotonic() if paced else 0) > 0 or (log and log.congested):
+            sleep(min(wait_s, TURN_S) if wait_s > 0 else 0.005)
+            if not 0 < wait_s <= TURN_S:
+                yield None
+        yield image, time
 
 
 def _configure(args: argparse.Namespace, source: Source | None = None) -> Config:
@@ -151,25 +122,3 @@ def _configure(args: argparse.Namespace, source: Source | None = None) -> Config
 
 def _given(flags: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in flags.items() if value is not None}
-
-
-def _check_boxes(config: Config, source: Source) -> None:
-    """Where the picture's size is known, a box that cannot be followed is a mistake and not a warning."""
-    if source.size and config.boxes:
-        import numpy as np
-        from edge.tracking.tracker import Tracker
-
-        for box in config.boxes:
-            Tracker(config.method).init(np.zeros(source.size[::-1], np.uint8), box)
-
-
-def _in_real_time(source: Source) -> Iterator[tuple[Image, float] | None]:
-    zero = None
-    for frame in source:
-        if frame:
-            zero = monotonic() - frame[1] if zero is None else zero
-            while (wait_s := zero + frame[1] - monotonic()) > TURN_S:
-                sleep(TURN_S)
-                yield None
-            sleep(max(wait_s, 0))
-        yield frame

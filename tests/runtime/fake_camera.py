@@ -1,0 +1,79 @@
+"""The real `edgetrack` command with a made-up camera: `python -m tests.runtime.fake_camera KIND ARGUMENTS...`.
+
+Files in the working folder switch faults on: `no-camera` and `slow-disk`. The file `synced` lists each inode and its
+length at each sync.
+"""
+
+import itertools
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import edge.sources
+from edge.sources import live
+from edge_tools.cli import main
+from tests.runtime.rig import scene
+
+_frames = itertools.count()
+
+
+def steady(count=None, period_s=1 / 60):
+    while count is None or (count := count - 1) >= 0:
+        if Path("no-camera").exists():
+            raise OSError("unplugged")
+        yield scene(next(_frames)), time.monotonic()
+        time.sleep(period_s)
+    raise OSError("unplugged")
+
+
+def flaky():
+    """Fails every third frame."""
+    return steady(3, 0.002)
+
+
+class Day(live.LiveSource):
+    """Frames as fast as they are taken, timed as 30 a second.
+
+    The thing hides for 3 s of each minute, the camera fails every 5 minutes, and the wall clock jumps every hour.
+    """
+
+    def __init__(self):
+        self._wanted = threading.Semaphore()
+        self._pictures = [scene(index) for index in range(120)] + [scene(0, hidden=True)]
+        super().__init__("day", self._drive)
+
+    def _drive(self):
+        for _ in range(9000):
+            self._wanted.acquire()
+            index = next(_frames)
+            yield self._pictures[-1 if index % 1800 >= 1710 else index % 120], time.monotonic()
+        raise OSError("unplugged")
+
+    def __iter__(self):
+        index, jumps = 0, itertools.cycle([0.0, 57 * 365 * 86400.0, 1e9])
+        for frame in super().__iter__():
+            if frame and index % 108_000 == 0:
+                time.time = lambda zero=next(jumps): zero + time.monotonic()  # noqa: B008
+            if frame:
+                self._wanted.release()
+                frame, index = (frame[0], index / 30), index + 1
+            yield frame
+
+
+def sync_slowly(descriptor, sync=os.fdatasync):
+    while Path("slow-disk").exists():
+        time.sleep(0.02)
+    file = os.fstat(descriptor)
+    sync(descriptor)
+    with suppress(OSError), Path("synced").open("a") as record:
+        print(file.st_ino, file.st_size, file=record)
+
+
+if __name__ == "__main__":
+    kind = sys.argv[1]
+    os.fdatasync, live.RETRY_S = sync_slowly, 0.001 if kind != "steady" else 0.1
+    edge.sources.open_camera = lambda name, _: Day() if kind == "day" else live.LiveSource(name, globals()[kind])
+    sys.exit(main(sys.argv[2:]))
