@@ -13,27 +13,34 @@ from edge.sources.demo import Scene
 DOCS = Path(__file__).parents[2] / "docs/evaluating-trackers.md"
 OFFLINE_VOT = "from vot.utilities import cli; cli.check_updates = lambda: (False, None); cli.main()"
 STACK = """
-title: A short stack like that of 2016
+title: Short experiments like those of 2016 and 2020
 experiments:
-  baseline:
+  supervised:
     type: supervised
     repetitions: 1
     skip_initialize: 5
     analyses:
       - {type: supervised_average_ar, sensitivity: 30}
       - {type: supervised_eao_score, low: 10, high: 50}
+  multistart:
+    type: multistart
+    analyses:
+      - {type: multistart_average_ar}
+      - {type: multistart_eao_score, low: 10, high: 50}
 """
 
 
 def test_the_toolkit_gives_accuracy_robustness_and_eao(run, wheel, tmp_path):
-    for venv, package in [("vot", "vot-toolkit"), ("ours", f"{wheel(platform.machine())}[vot]")]:
+    toolkit, ours = ["vot-toolkit==0.7.4", "attributee==0.1.9"], [f"{wheel(platform.machine())}[vot]"]
+    for venv, packages in [("vot", toolkit), ("ours", ours)]:
         run(sys.executable, "-m", "venv", venv)
-        run(f"{venv}/bin/pip", "install", "--no-compile", package)
+        run(f"{venv}/bin/pip", "install", "--no-compile", *packages)
     sequence, scene = tmp_path / "sequences/flight", Scene()
     (sequence / "color").mkdir(parents=True)
     for index in range(60):
         cv2.imwrite(str(sequence / f"color/{index + 1:08}.jpg"), scene.render(index))
     (sequence / "groundtruth.txt").write_text("".join(",".join(map(str, scene.true_box(i))) + "\n" for i in range(60)))
+    (sequence / "anchor.value").write_text("1\n" + "0\n" * 58 + "-1\n")
     (sequence / "sequence").write_text("name=flight\n")
     (tmp_path / "sequences/list.txt").write_text("flight\n")
     (tmp_path / "stack.yaml").write_text(STACK)
@@ -43,6 +50,7 @@ def test_the_toolkit_gives_accuracy_robustness_and_eao(run, wheel, tmp_path):
 
     run("vot/bin/python", "-c", OFFLINE_VOT, "evaluate", "edgetrack")
     run("vot/bin/python", "-c", OFFLINE_VOT, "analysis", "edgetrack", "--format", "json", "--name", "result")
-    [path] = tmp_path.glob("analysis/**/*.json")
-    [[accuracy, failures, *_]], [[eao]] = json.loads(path.read_text())["results"]["baseline"]["results"]
-    assert accuracy > 0.6 and failures == 0 and eao > 0.6
+    results = json.loads((tmp_path / "analysis/result.json").read_text())["results"]
+    for experiment, unfailing in [("supervised", 0), ("multistart", 1)]:  # a count of failures; a share of frames
+        [[accuracy, robustness, *_]], [[eao]] = results[experiment]["results"]
+        assert accuracy > 0.6 and robustness == unfailing and eao > 0.6
