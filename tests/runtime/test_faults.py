@@ -40,7 +40,7 @@ def test_a_restart_after_a_power_cut_needs_no_repair_and_no_record_is_wrong(home
 
 def test_when_writes_fail_tracking_goes_on_status_counts_the_loss_and_logging_resumes(home, service):
     running, client = service("--box", BOX), edge.Client(home / "s")
-    until(lambda: list(home.glob("log/*.mcap")))
+    until((home / "synced").exists)
     resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (100, resource.RLIM_INFINITY))
     assert status_with(client, "not being logged")["unlogged"] > 0
     resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)

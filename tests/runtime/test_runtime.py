@@ -93,7 +93,7 @@ def test_a_bad_frame_time_or_box_raises_and_changes_nothing(runtime):
     for frame, moment in [*bad, (scene(1), -1)]:
         with pytest.raises((ValueError, TypeError)):
             runtime.step(frame, moment)
-    with pytest.raises(ValueError, match="above 0"):
+    with pytest.raises(ValueError, match="wide and high"):
         runtime.track((1, 2, 0, 4))
     with pytest.raises(ValueError, match="outside"):
         runtime.track((900, 900, 30, 30))

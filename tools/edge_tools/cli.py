@@ -21,6 +21,11 @@ COMMANDS = {
     "doctor": "check the camera, the installation and the config",
 }
 EXTRAS = {"onnxruntime": "onnx", "daqp": "tools", "sklearn": "tools", "tqdm": "tools", "matplotlib": "tools"}
+OPENCV_SETTINGS = {
+    "OPENCV_LOG_LEVEL": "OFF",  # our sources say what is wrong in one line
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    "OPENCV_IO_MAX_IMAGE_PIXELS": str(8192 * 8192),  # refused by the header, before any memory is taken
+}
 MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
@@ -35,6 +40,8 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
+    for name, value in OPENCV_SETTINGS.items():
+        os.environ.setdefault(name, value)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

@@ -23,12 +23,6 @@ if TYPE_CHECKING:
 TURN_S = 0.25
 CLOSE_S = 0.8  # with the loop's time to notice and the camera's half second, SIGTERM takes under 2 s
 FILE_CLOSE_S = 60.0
-ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",  # numpy's pool costs time and memory, and nothing here uses it
-    "OPENCV_LOG_LEVEL": "OFF",  # the sources say what is wrong in one line
-    "OPENCV_FFMPEG_LOGLEVEL": "-8",
-    "OPENCV_IO_MAX_IMAGE_PIXELS": str(8192 * 8192),
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,8 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    for name, value in ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's pool costs time and memory, and gains nothing here
     with Signals() as signals, closing(open_source(_configure(args))) as source:
         from edge.runtime import Runtime
 
