@@ -8,23 +8,24 @@ from kernels.motion.scene import CHANGING, FOREGROUND, MAX_BLOBS, MIN_CONTRAST, 
 
 Bounds = tuple[int, int, int, int]  # left, top, right, bottom; the last two are exclusive
 
-EMPTY = (1 << 30, 1 << 30, 0, 0)
 ARRIVED = FOREGROUND | CHANGING
 TAKEN = 4  # a further bit of a mark
 REACH = 2  # cells; more joins the parts of one thing better, and neighbouring things too
 MIN_CELLS = 4
+HOLE_RATIO = 1.5  # lower risks taking a plain thing on a busy ground for a hole
+FAINT = 0.12  # of a typical row or column; higher trims more shadow off a box, and more limbs
 MAX_BRIDGE = 40  # cells
 SAME_TEXTURE = 0.75  # correlation with the background's edges, above which a blob is only light or shadow
 
 
 @inline
-def including(bounds: Bounds, x: int, y: int) -> Bounds:
-    return min(bounds[0], x), min(bounds[1], y), max(bounds[2], x + 1), max(bounds[3], y + 1)
+def contrast(a: Floats, i: int, b: Floats, j: int) -> float:
+    return float(max(abs(a[0, i] - b[0, j]), abs(a[1, i] - b[1, j]), abs(a[2, i] - b[2, j])))
 
 
 @inline
 def alike(a: Floats, i: int, b: Floats, j: int) -> bool:
-    return bool(max(abs(a[0, i] - b[0, j]), abs(a[1, i] - b[1, j]), abs(a[2, i] - b[2, j])) < MIN_CONTRAST)
+    return contrast(a, i, b, j) < MIN_CONTRAST
 
 
 @kernel
@@ -88,20 +89,62 @@ def is_light(scene: Scene, count: int) -> bool:
 
 
 @inline
+def is_hole(scene: Scene, count: int) -> bool:
+    """Whether the blob's outline is drawn in the background, not in the picture: something has left from there."""
+    new = old = 0.0
+    for i in scene.stack[:count]:
+        for j in i - 2, i + 2, i - 2 * scene.width, i + 2 * scene.width:
+            if 0 <= j < scene.width * scene.height and scene.marks[j] == 0:
+                new += contrast(scene.now, i, scene.now, j)
+                old += contrast(scene.background, i, scene.background, j)
+    return old > HOLE_RATIO * new
+
+
+@inline
+def fill_hole(scene: Scene, count: int) -> None:
+    for i in scene.stack[:count]:
+        for channel in range(3):
+            scene.background[channel, i] = scene.now[channel, i]
+
+
+@inline
+def strong_span(profile: Floats, length: int) -> tuple[int, int]:
+    """From the first entry to just past the last that is not faint beside the others."""
+    weight = squares = 1e-9
+    for i in range(length):
+        weight, squares = weight + profile[i], squares + profile[i] ** 2
+    first, end = length, 0
+    for i in range(length):
+        if profile[i] > FAINT * squares / weight:
+            first, end = min(first, i), i + 1
+    return first, end
+
+
+@kernel
+def bounds_of(scene: Scene, count: int, excess: Floats) -> Bounds:
+    columns, rows = scene.profiles[0], scene.profiles[1]
+    for i in range(max(scene.width, scene.height)):
+        columns[i] = rows[i] = 0
+    for i in scene.stack[:count]:
+        columns[i % scene.width] += excess[i]
+        rows[i // scene.width] += excess[i]
+    (left, right), (top, bottom) = strong_span(columns, scene.width), strong_span(rows, scene.height)
+    return left, top, right, bottom
+
+
+@inline
 def outline(scene: Scene, count: int) -> tuple[Bounds, bool]:
     """A blob's bounds, and whether it moves.
 
     Foreground alone would take in the hole that a thing leaves where it had stood, and change alone would take in
     its wake. So the bounds of a moving blob are where the two agree.
     """
-    unlike, changing, changes = EMPTY, EMPTY, 0
+    unlike, changes = bounds_of(scene, count, scene.excess[0]), 0
     for i in scene.stack[:count]:
-        if scene.marks[i] & FOREGROUND:
-            unlike = including(unlike, i % scene.width, i // scene.width)
-        if scene.marks[i] & CHANGING:
-            changing, changes = including(changing, i % scene.width, i // scene.width), changes + 1
+        changes += scene.marks[i] & CHANGING > 0
     if changes < max(MIN_CELLS, count // 16) or is_light(scene, count):
         return unlike, False
+    changing = bounds_of(scene, count, scene.excess[1])
     left, top = max(unlike[0], changing[0]), max(unlike[1], changing[1])
     return (left, top, min(unlike[2], changing[2]), min(unlike[3], changing[3])), True
 
@@ -118,6 +161,9 @@ def find_blobs(scene: Scene) -> int:
             count = flood(scene, seed) if 0 < scene.marks[seed] < TAKEN else 0
             if count >= MIN_CELLS and found < MAX_BLOBS:
                 (left, top, right, bottom), moves = outline(scene, count)
+                if not moves and is_hole(scene, count):
+                    fill_hole(scene, count)
+                    continue
                 blob = scene.blobs[found]
                 blob[0], blob[1], blob[2], blob[3], blob[4] = left, top, right - left, bottom - top, moves
                 found += right > left and bottom > top

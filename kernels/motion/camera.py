@@ -10,6 +10,7 @@ MAX_NOISE = 6.0  # grey levels; a larger difference all over the picture is not 
 MIN_TEXTURE = 1.5  # mean step between neighbouring cells, in the direction where it is smaller
 SHIFT_CELLS = 0.6  # a tile is disturbed when it differs as much as a shift of this size would make it
 MIN_DISTURBED_SHARE = 0.12  # of all tiles; fewer may be a few things on a blank ground
+MIN_SPREAD = 0.17  # their standard deviation across the view, in widths; less may be one large thing in a bare room
 
 
 @kernel
@@ -48,10 +49,15 @@ def camera_moved(scene: Scene) -> bool:
     """Also measures `noise`."""
     count = measure_tiles(scene)
     scene.noise = measure_noise(scene, count)
-    steady = disturbed = 0
+    across = scene.width // TILE
+    steady = disturbed = columns = columns_squared = 0
     for tile in range(count):
         texture, miss = scene.tiles[0, tile], scene.tiles[1, tile]
         if texture > MIN_TEXTURE and max(texture, miss) > 2 * scene.noise:
-            disturbed += miss > SHIFT_CELLS * texture
-            steady += miss <= SHIFT_CELLS * texture
-    return disturbed > max(1.5 * steady, MIN_DISTURBED_SHARE * count)
+            if miss > SHIFT_CELLS * texture:
+                disturbed += 1
+                columns, columns_squared = columns + tile % across, columns_squared + (tile % across) ** 2
+            else:
+                steady += 1
+    widespread = columns_squared * disturbed - columns**2 > (MIN_SPREAD * across * disturbed) ** 2
+    return widespread and disturbed > max(1.5 * steady, MIN_DISTURBED_SHARE * count)

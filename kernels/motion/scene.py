@@ -7,7 +7,7 @@ from kernels.aot.maths import clamp
 from kernels.aot.vectors import Vector, absolute, convert, load, maximum, minimum, splat, store, total, view, where
 
 MAX_CELLS = 12288
-MAX_WIDTH = 256
+MAX_WIDTH, MAX_HEIGHT = 256, 768
 ROOM = MAX_CELLS + MAX_WIDTH + 8  # a cell's neighbour below may be read without a test
 TILE = 8  # cells a side, and one vector across
 MAX_BLOBS = 32
@@ -18,10 +18,12 @@ FREE, HELD, UNKNOWN = 0, 1, 2  # a cell under a target is held; unknown, if what
 MIN_CONTRAST = 12.0  # grey levels; lower finds fainter things, and more shadows and compression artefacts
 NOISE_MARGIN = 5.5  # mean absolute deviations of one channel: 4.4 sigma
 RESTLESS_MARGIN = 3.0  # the same for a cell's own history, which is of the worst of its three channels
+WOBBLE_CELLS = 0.5  # how far an edge may tremble, as on a camera pole, without being marked
 BACKGROUND_S = 2.0  # how fast the background follows slow change
 RESTLESS_S = 10.0  # how fast leaves and screens are learned, and forgotten
 CLIPPED = 15.0  # levels from black or white, within which a cell may be darker or brighter than it shows
 SETTLED_S = 2.0  # what stays unchanged for this long, and is no target, becomes background
+MAX_EXCESS = 60.0  # so that a bright part of a thing does not make the rest of it look faint
 FLAT_VARIANCE = 25.0  # a scene with less contrast than this says little about gain
 
 
@@ -38,6 +40,8 @@ class Scene:
     holds: Bytes = array(np.uint8, ROOM)
     covered: Bytes = array(np.uint8, ROOM)  # by a target, for the coming look
     marks: Bytes = array(np.uint8, ROOM)
+    excess: Floats = array(np.float32, 2, ROOM)  # by how much it earns each of the two marks
+    profiles: Floats = array(np.float32, 2, MAX_HEIGHT)  # a blob's excess by column and by row
     stack: Ints = array(np.int32, ROOM)
     tiles: Floats = array(np.float32, 2, MAX_CELLS // TILE**2)  # each one's texture, and distance from the background
     blobs: Ints = array(np.int32, MAX_BLOBS, 5)  # x, y, w, h, and whether it moves
@@ -104,6 +108,15 @@ def distance(a: Floats, b: Floats, i: int) -> Vector:
     return maximum(maximum(absolute(blue), absolute(green)), absolute(red))
 
 
+@inline
+def edge(scene: Scene, i: int) -> Vector:
+    """The largest step in the background's green from a cell to one beside it."""
+    here, step = load(scene.background, ROOM + i, 8), splat(0, np.float32, 8)
+    for neighbour in i - 1, i + 1, i - scene.width, i + scene.width:
+        step = maximum(step, absolute(load(scene.background, ROOM + neighbour, 8) - here))
+    return step
+
+
 @kernel
 def mark_and_learn(scene: Scene, elapsed_s: float) -> None:
     """Mark the cells that stand out, and let the others update the background."""
@@ -115,9 +128,13 @@ def mark_and_learn(scene: Scene, elapsed_s: float) -> None:
         i = 8 * block
         holds = maximum(load(scene.holds, i, 8), HELD) * load(scene.covered, i, 8)
         free, restless = holds == FREE, load(scene.restless, i, 8)
-        threshold = maximum(restless * RESTLESS_MARGIN, floor)
-        away = distance(scene.now, scene.background, i)
-        foreground, changed = away > threshold, distance(scene.now, scene.anchor, i) > threshold
+        threshold = maximum(maximum(restless * RESTLESS_MARGIN, floor), edge(scene, i) * WOBBLE_CELLS)
+        away, change = distance(scene.now, scene.background, i), distance(scene.now, scene.anchor, i)
+        foreground, changed = away > threshold, change > threshold
+        store(
+            scene.excess[0], i, where(holds == UNKNOWN, MAX_EXCESS, minimum(maximum(away - threshold, 0), MAX_EXCESS))
+        )
+        store(scene.excess[1], i, minimum(maximum(change - threshold, 0), MAX_EXCESS))
         quiet_s = where(changed, 0, minimum(load(scene.quiet_s, i, 8) + elapsed_s, 2 * SETTLED_S))
         rate = where(foreground, where(free & (quiet_s > SETTLED_S), 1, follow * 0), follow)
         for channel in range(3):

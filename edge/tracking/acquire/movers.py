@@ -9,6 +9,7 @@ from edge.tracking.inputs import Box
 
 MEMORY_LOOKS = 30  # a thing must travel within this many looks, which sets the slowest speed
 MIN_LOOKS = 3
+BENDING_LOOKS = 6  # after this many, one side moving is enough, as when a person stands up
 TRAVEL_CELLS, TRAVEL_SIZES = 3.0, 0.2  # how far it must go; shorter starts sooner, and on more branches and curtains
 STRAIGHTNESS = 0.6  # distance covered over length of path
 STEADY_RATIO = 1.35  # its area may change this much between looks; more, and the outline is not yet to be trusted
@@ -56,6 +57,8 @@ class Movers:
             length += math.hypot(*shift(then, later))
             later = then
             covered = math.hypot(_slide(then[0], then[2], now[0], now[2]), _slide(then[1], then[3], now[1], now[3]))
+            if looks >= BENDING_LOOKS:
+                covered = math.hypot(*shift(then, now))
             if looks >= MIN_LOOKS and covered >= needed:
                 return covered >= STRAIGHTNESS * length
         return False
