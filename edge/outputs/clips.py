@@ -19,8 +19,8 @@ LONGEST_SIDE_PX = 640
 PICTURE_GAP_S = 0.09  # every third frame at 30 fps, and every frame at 10
 MAX_WAITING = 10  # frames not yet encoded: a second's worth, and at most 16 MB
 WRITE_GAP_S = 1.0  # a power cut loses about this much of a clip
+MAX_BATCHES = 10  # encoded and not yet written: a card may stall for this many seconds and lose nothing
 LONGEST_FILE_S = 20.0  # the quota deletes whole files, and replay loads them whole
-CLOSE_S = 0.5  # a stalled disk must not hold up the exit
 
 
 class Clips(Output):
@@ -43,10 +43,11 @@ class Clips(Output):
         self._owed = False  # something happened, and the encoder has not heard of it yet
         self._behind = False
         self._disk_problem: str | None = None
-        self._file: ClipFile | None = None
         self._waiting: queue.Queue[tuple[Message, Image, bool] | None] = queue.Queue(MAX_WAITING)
-        self._thread = threading.Thread(target=self._work, name="clips", daemon=True)
-        self._thread.start()
+        self._batches: queue.Queue[tuple[list[Picture], bool] | None] = queue.Queue(MAX_BATCHES)
+        threading.Thread(target=self._encode, name="clip pictures", daemon=True).start()
+        self._writer = threading.Thread(target=self._write, name="clip files", daemon=True)
+        self._writer.start()
 
     @property
     def problems(self) -> Sequence[str]:
@@ -70,40 +71,44 @@ class Clips(Output):
             self._owed = False
 
     def close(self) -> None:
-        timeout_s = None if self._lossless else CLOSE_S
-        with suppress(queue.Full):
-            self._waiting.put(None, timeout=timeout_s)
-            self._thread.join(timeout_s)
+        self._waiting.put(None)
+        self._writer.join()
 
     def _shows_a_loss(self, frame: Message) -> bool:
         before, self._tracking = self._tracking, {target["id"] for target in frame["targets"] if target["box"]}
         return before != self._tracking and any(not t["box"] and t["id"] in before for t in frame["targets"])
 
-    def _work(self) -> None:
+    def _encode(self) -> None:
         before, unwritten = Recent(self._config.before_s + PICTURE_GAP_S), list[Picture]()
+        keeping = False
         while item := self._waiting.get():
-            frame, image, keep = item
+            kept_last, (frame, image, keeping) = keeping, item
             before.add(Picture(frame, encode(image)))
-            if keep:
+            if keeping:
                 unwritten += before.take()
-            if not keep or frame["time"] - unwritten[0].frame["time"] >= WRITE_GAP_S:
-                self._save(unwritten, last=not keep)
-        self._save(unwritten + (before.take() if self._owed else []), last=True)
+            ended = kept_last and not keeping
+            if ended or (keeping and frame["time"] - unwritten[0].frame["time"] >= WRITE_GAP_S):
+                self._batches.put((unwritten, ended))
+                unwritten = []
+        self._batches.put((unwritten + (before.take() if self._owed else []), True))
+        self._batches.put(None)
 
-    def _save(self, pictures: list[Picture], last: bool) -> None:
-        """Write the pictures and empty their list. After any failure, the next ones start a new file."""
-        try:
-            if pictures:
-                if not self._make_room(sum(len(picture.jpeg) for picture in pictures) * 9 // 8):  # packed base64
-                    raise OSError(0, "there is no room in the log's quota")
-                self._file = self._file or ClipFile(next(self._paths), self._hello, pictures[0].frame["time"])
-                self._file.write((frame["time"], jpeg) for frame, jpeg in pictures)
-                self._disk_problem = None
-                last |= pictures[-1].frame["time"] - self._file.start_s >= LONGEST_FILE_S
-        except OSError as error:
-            self._disk_problem, last = error.strerror, True
-        pictures.clear()
-        if last and self._file:
-            with suppress(OSError):  # the pictures are on the disk already; only the summary is lost
-                self._file.close()
-            self._file = None
+    def _write(self) -> None:
+        """After any failure, the next pictures start a new file."""
+        file = None
+        while batch := self._batches.get():
+            pictures, last = [(frame["time"], jpeg) for frame, jpeg in batch[0]], batch[1]
+            try:
+                if pictures:
+                    if not self._make_room(sum(len(jpeg) for _, jpeg in pictures) * 9 // 8):  # as packed base64
+                        raise OSError(0, "there is no room in the log's quota or on its disk")
+                    file = file or ClipFile(next(self._paths), self._hello, pictures[0][0])
+                    file.write(pictures)
+                    self._disk_problem = None
+                    last = last or pictures[-1][0] - file.start_s >= LONGEST_FILE_S
+            except OSError as error:
+                self._disk_problem, last = error.strerror, True
+            if last and file:
+                with suppress(OSError):  # the pictures are on the disk already; only the summary is lost
+                    file.close()
+                file = None

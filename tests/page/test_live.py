@@ -63,6 +63,18 @@ def test_it_is_deaf_to_other_host_names_and_origins(echo, fetch):
         assert fetch(echo.url, "command", {}, Origin=origin)[0] == 403
 
 
+def test_opened_to_the_network_it_answers_to_its_own_name_and_address(fetch):
+    with closing(server.PageServer(PageConfig(address="0.0.0.0"), {})) as opened:
+        named = urlsplit(opened.url)
+        by_address = opened.url.replace(named.hostname, "127.0.0.2")
+        assert named.hostname.endswith(".local")
+        assert [fetch(by_address, **host)[0] for host in ({}, {"Host": named.netloc}, {"Host": "a.local"})] == [
+            200,
+            200,
+            403,
+        ]
+
+
 def test_a_taken_port_is_one_plain_error(echo):
     with pytest.raises(OSError, match=r"cannot serve the page at 127\.0\.0\.1, port \d+: Address already in use"):
         server.PageServer(PageConfig(port=echo.server_address[1]), {})

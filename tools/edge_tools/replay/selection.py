@@ -100,8 +100,8 @@ class Selection:
         """A segment under another name still says whose it is."""
         if segment.kind == log.names.CLIP:
             raise ValueError(f"{self.path} is a clip, which holds only pictures; give its folder")
-        first = next(log.read_messages([segment], on_damage=ignore), None)
-        if first is None:
+        first = next(log.read_messages([segment], on_damage=ignore), {})
+        if not ("protocol" in first or "seq" in first):
             raise ValueError(f"{self.path} is not an edgetrack log, or nothing in it is intact")
         return segment._replace(board=first.get("board", ""), run=first.get("run", 0))
 

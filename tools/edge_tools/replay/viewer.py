@@ -138,9 +138,7 @@ class Viewer:
         return run
 
     def _reel(self, key: Any) -> Reel:
-        reel = self._reels.get(key) or Reel(self._run(key), self._source)
-        self._reels = {key: reel}  # one run is in sight at a time
-        return reel
+        return self._reels.get(key) or self._reels.setdefault(key, Reel(self._run(key), self._source))
 
     def _about(self, _: dict[str, Any]) -> Answer:
         runs = [{"key": run.key, "title": f"Run {run.number} · board {run.board}"} for run in self._list_runs()]
