@@ -112,8 +112,9 @@ def main():
                 video.release()
                 starts, peaks = zip(*(as_a_command(path, boxes) for _ in range(3)), strict=True)
             print(
-                f"| {count} at {name} | {tracking * 1e3:.3f} | {(total - tracking) * 1e3:.3f} | {total / tracking - 1:.0%} "
-                f"| {latency * 1e3:.2f} | {logged:.0f} | {statistics.median(starts):.2f} | {max(peaks):.0f} |",
+                f"| {count} at {name} | {tracking * 1e3:.3f} | {(total - tracking) * 1e3:.3f} "
+                f"| {total / tracking - 1:.0%} | {latency * 1e3:.2f} | {logged:.0f} "
+                f"| {statistics.median(starts):.2f} | {max(peaks):.0f} |",
                 flush=True,
             )
     total, _, logged, _ = through_runtime(scene(SIZES["480p"], 0)[0], [], 18_000, acquire={"method": "motion"})

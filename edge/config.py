@@ -22,7 +22,7 @@ MAX_BYTES = 256 << 10
 MAX_TARGETS, MAX_ZONES, MAX_MODELS = 32, 32, 16
 
 Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
-Place = Annotated[str, Meta(min_length=1)] | bool  # a path, True for the usual one, or False for none
+Place = Annotated[str, Meta(min_length=1)] | bool  # a path, True for the usual one, or False or "off" for none
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,6 +46,9 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.version != VERSION:
             raise ValueError(f"`version` is {self.version}, and this edgetrack reads configs of version {VERSION}")
+        for key in ("socket", "log"):
+            if getattr(self, key) == "off":
+                msgspec.structs.force_setattr(self, key, False)
         if len(self.boxes) > self.max_targets:
             raise ValueError(f"there are {len(self.boxes)} `boxes`, and max_targets is {self.max_targets}")
         if self.clips.enabled and not self.log:

@@ -50,7 +50,7 @@ def open_source(config: Config) -> Source:
     if not spec:
         raise ValueError(f"name a source: {KINDS}")
     if is_camera(spec):
-        rate = {"fps": config.fps} if config.fps and not config.camera.fps else {}
+        rate = {"fps": config.fps} if config.fps else {}
         return open_camera(spec, convert({**to_builtins(config.camera), **rate}, CameraConfig))
     if spec == "demo":
         from edge.sources.demo import Demo

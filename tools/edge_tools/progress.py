@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import select
 import shlex
 import shutil
 import sys
@@ -13,6 +14,7 @@ from edge_tools.narrator import Narrator, describe_target, printable
 
 if TYPE_CHECKING:
     from edge.messages import Message
+    from edge.outputs.log.writer import LogWriter
     from edge.sources import Image, Source
 
 REDRAW_S = 0.1
@@ -41,9 +43,9 @@ class Progress(Output):
                 self._show(frame)
 
     def say(self, line: str) -> None:
-        print("\r\x1b[K" * self._terminal + line, file=self._stream, flush=True)
+        self._write("\r\x1b[K" * self._terminal + line + "\n")
 
-    def summarise(self, log: str | None) -> None:
+    def summarise(self, log: LogWriter | None) -> None:
         if not self._frame:
             self.say("No frame came.")
             return
@@ -54,9 +56,11 @@ class Progress(Output):
         self.say(f"  frames   {frames} in {took_s:.1f} s ({frames / took_s:.0f} a second){dropped}")
         self.say(f"  targets  {told.targets}" + (f", lost ×{told.losses}" if told.losses else ""))
         self.say(printable(f"  events   {events or 'none'}"))
-        if log:
-            self.say(f"  log      {log}")
-            self.say(printable(f"\nSee it again: edgetrack replay {shlex.quote(log)} --view"))
+        if log and (log.unlogged or log.problems):
+            self.say(printable(f"  log      {log.unlogged} messages were lost; {''.join(log.problems) or log.folder}"))
+        elif log:
+            self.say(printable(f"  log      {log.folder}"))
+            self.say(printable(f"\nSee it again: edgetrack replay {shlex.quote(str(log.folder))} --view"))
 
     def _show(self, frame: Message) -> None:
         length, count = self._source.length, frame["frame"] + 1
@@ -64,6 +68,11 @@ class Progress(Output):
         targets = "; ".join(map(describe_target, frame["targets"])) or "no target"
         line = printable(f"{frame['time']:8.2f} s  frame {count}{share}: {targets}")
         if self._terminal:
-            print(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", end="", file=self._stream, flush=True)
+            self._write(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}")
         else:
             print(line, file=sys.stderr, flush=True)
+
+    def _write(self, text: str) -> None:
+        """A paused terminal or a stalled journal must not hold up a camera."""
+        if not self._source.live or select.select([], [self._stream], [], 0)[1]:
+            print(text, end="", file=self._stream, flush=True)

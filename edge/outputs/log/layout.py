@@ -9,7 +9,7 @@ MAGIC = b"\x89MCAP0\r\n"
 TOPICS = ("hello", "config", "frame", "steps", "idle", "event", "status", "mark", "command")
 CHANNELS = {topic: number for number, topic in enumerate(TOPICS, 1)}
 
-CHUNK_S = 1.0  # also the longest that an `idle` record lasts
+CHUNK_S = 1.0  # also the longest that an `idle` or `steps` record lasts
 MAX_CHUNK_BYTES = 16 << 20  # before compression; the reader takes a larger claim for damage
 MAX_SEGMENT_BYTES = 256 << 20
 

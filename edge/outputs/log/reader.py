@@ -18,7 +18,7 @@ from edge.outputs.log.names import EVENTS, Segment, segment_name, segments
 PUBLISHED = frozenset(("hello", "frame", "event", "status", "mark"))
 _TOPICS = dict(enumerate(layout.TOPICS, 1))
 _decode = msgspec.json.Decoder(Message).decode
-_decode_steps = msgspec.msgpack.Decoder(Steps).decode
+_decode_steps = msgspec.msgpack.Decoder(dict[int, Steps]).decode
 
 
 class Damage(NamedTuple):
@@ -78,18 +78,18 @@ def read_messages(
     for _, group in groupby(chosen, lambda segment: segment[:2]):
         said: dict[str, bytes] = {}
         for segment in _spanning(list(group), start, end):
-            steps, steps_time = None, 0.0
-            for topic, time, content in read_records(segment, start, end, on_damage):
+            steps: dict[int, Steps] = {}
+            for topic, _, content in read_records(segment, start, end, on_damage):
                 if topic not in wanted:
                     continue
                 try:
                     if topic == "frame":
                         message = _decode(content)
-                        if steps is not None and steps_time == time:
-                            message["steps"], steps = steps, None
+                        if steps and message["seq"] in steps:
+                            message["steps"] = steps[message["seq"]]
                         yield message
                     elif topic == "steps":
-                        steps, steps_time = _decode_steps(content), time
+                        steps = _decode_steps(content)
                     elif topic == "idle":
                         yield from (frame for frame in _expand(content) if start <= frame["time"] <= end)
                     elif topic not in ("hello", "config"):
@@ -117,11 +117,11 @@ def read_records(
     for channel, time_ns, content in salvage.records(heading):
         if _TOPICS.get(channel) in ("hello", "config"):
             yield _TOPICS[channel], time_ns / 1e9, content
-    idle, config = layout.CHANNELS["idle"], layout.CHANNELS["config"]
+    lasting, config = (layout.CHANNELS["idle"], layout.CHANNELS["steps"]), layout.CHANNELS["config"]
     for chunk in salvage.chunks(data, (start - layout.CHUNK_S) * 1e9, end * 1e9 + 1e3, report):
         for channel, time_ns, content in salvage.records(chunk):
             time = time_ns // 1000 / 1e6
-            if config < channel <= len(_TOPICS) and (start <= time <= end or channel == idle):
+            if config < channel <= len(_TOPICS) and (start <= time <= end or channel in lasting):
                 yield _TOPICS[channel], time, content
 
 

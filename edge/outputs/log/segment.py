@@ -18,8 +18,8 @@ from edge.outputs.log.folder import LogFolder
 from edge.outputs.log.reader import Idle
 
 Heading = tuple[bytes, bytes]  # the hello and the settings, as JSON
-Record = tuple[str, float, int, bytes, bytes]
-Entry = tuple[str, float, int, bytes, bytes, Heading]  # topic, time, seq, JSON, a frame's steps, heading in force
+Record = tuple[str, float, int, bytes]  # topic, time, seq, content
+Entry = tuple[str, float, int, bytes, messages.Steps | None, Heading]  # the same, its steps, the heading in force
 
 QUIET_RECORDS = 4  # a chunk, on average, in a segment that is worth shrinking
 QUIET_CHUNKS = 60  # that are then joined into one
@@ -67,7 +67,7 @@ class SegmentFile:
     def write(self, entries: list[Entry]) -> None:
         """Write one chunk."""
         records = list(_packed(entries))
-        if any(record[0] in ("event", "mark") for record in records):
+        if not {"event", "mark"}.isdisjoint([record[0] for record in records]):
             self._disk.treasure()
             self._quiet = None
         self._writer = self._writer or self._begin(self._file)
@@ -121,34 +121,34 @@ class SegmentFile:
         hello, settings = self._heading
         config = {"type": "config", "format": layout.FORMAT, "versions": _versions(), **msgspec.json.decode(settings)}
         heading = {"hello": hello, "config": msgspec.json.encode(config)}
-        _write_chunk(writer, [(topic, self._began, 0, content, b"") for topic, content in heading.items()])
+        _write_chunk(writer, [(topic, self._began, 0, content) for topic, content in heading.items()])
         return writer
 
 
 def _write_chunk(writer: Any, records: list[Record]) -> None:
     add, channels = writer.add_message, layout.CHANNELS
-    for topic, time, seq, content, steps in records:
+    for topic, time, seq, content in records:
         time_ns = round(time * 1e6) * 1000
-        if steps:
-            add(channels["steps"], time_ns, steps, time_ns)
         add(channels[topic], time_ns, content, time_ns, seq & 0xFFFFFFFF)
     writer.flush()
 
 
 def _packed(entries: list[Entry]) -> Iterator[Record]:
-    """The entries, with each run of like frames without targets as one `idle` record."""
+    """One record of all the steps by `seq`; then the messages, with like frames without targets joined as `idle`."""
+    if by_seq := {entry[2]: entry[4] for entry in entries if entry[4]}:
+        yield "steps", entries[0][1], 0, msgspec.msgpack.encode(by_seq)
     at = 0
     while at < len(entries):
-        topic, time, seq, content, steps, _ = entries[at]
+        topic, time, seq, content, _, _ = entries[at]
         first, at = at, at + 1
-        if topic == "frame" and not steps and (found := content.find(_NO_TARGETS)) > 0:
+        if topic == "frame" and (found := content.find(_NO_TARGETS)) > 0:
             rest, gaps_us = content[found:], []
             while at < len(entries) and entries[at][2] == seq + at - first and entries[at][3].endswith(rest):
                 gaps_us.append(round(entries[at][1] * 1e6) - round(entries[at - 1][1] * 1e6))
                 at += 1
             if gaps_us:
                 topic, content = "idle", msgspec.json.encode({"first": msgspec.Raw(content), "gaps_us": gaps_us})
-        yield topic, time, seq, content, steps
+        yield topic, time, seq, content
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import threading
 from collections import deque
 from contextlib import suppress
@@ -22,11 +23,11 @@ if TYPE_CHECKING:
 SYNC_S = 0.95  # a little under a second, so that a live source's chunks close on this clock alone
 SEGMENT_S = 600.0
 STALL_S = 2.0
-QUEUE_BYTES = 8 << 20  # about ten minutes of one target
+QUEUE_BYTES = 8 << 20  # about six minutes of one target
 HURRY_BYTES = 256 << 10
-ENTRY_BYTES = 160  # what Python spends on an entry besides its content
+ENTRY_BYTES = 300  # what Python spends on an entry, besides its JSON and as much again for its steps
 
-_encode, _encode_steps = msgspec.json.Encoder().encode, msgspec.msgpack.Encoder().encode
+_encode = msgspec.json.Encoder().encode
 
 
 class LogWriter(Output):
@@ -43,6 +44,7 @@ class LogWriter(Output):
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._work, name="log", daemon=True)
         self._thread.start()
+        atexit.register(self.close)  # for a program that forgets to
 
     @property
     def unlogged(self) -> int:
@@ -74,14 +76,12 @@ class LogWriter(Output):
                 return
         for message in messages:
             content = _encode(message)
-            packed = _encode_steps(steps) if steps else b""
+            self._queue.append((message["type"], message["time"], message.get("seq", 0), content, steps, self._heading))
+            self._bytes_in += 2 * len(content) + ENTRY_BYTES
             steps = None
-            self._queue.append(
-                (message["type"], message["time"], message.get("seq", 0), content, packed, self._heading)
-            )
-            self._bytes_in += len(content) + len(packed) + ENTRY_BYTES
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._closing = True
         self._wake.set()
         self._thread.join()
@@ -99,7 +99,7 @@ class LogWriter(Output):
             self._busy_since = monotonic()
             self._store(batch, last)
             self._busy_since = None
-            self._bytes_out += sum(len(entry[3]) + len(entry[4]) + ENTRY_BYTES for entry in batch)
+            self._bytes_out += sum(2 * len(entry[3]) + ENTRY_BYTES for entry in batch)
         self.disk.release()
 
     def _store(self, batch: list[Entry], last: bool) -> None:
@@ -119,8 +119,8 @@ class LogWriter(Output):
                 self._finish_segment()
             elif self._segment and batch:
                 self._segment.sync()
-        except OSError as error:
-            self._failure = f"{error.strerror or error}; messages are not being logged"
+        except Exception as error:  # whatever it is, this thread must live to say so and to try again
+            self._failure = f"{getattr(error, 'strerror', None) or error}; messages are not being logged"
             self._failed += len(batch) - stored
             if self._segment:
                 self._segment.abandon()

@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
             runtime.close(CLOSE_S if signals.stop or source.live else FILE_CLOSE_S)
         if lines and lines.broken:
             raise BrokenPipeError
-        progress.summarise(runtime.outputs.places().get("log"))
+        progress.summarise(runtime.outputs.log)
     return 0
 
 
@@ -97,8 +97,9 @@ def _turns(source: Source, runtime: "Runtime") -> Iterator[tuple[Image, float] |
 
 def _configure(args: argparse.Namespace, source: Source | None = None) -> Config:
     """The config file, then the flags, then what the source brings with it."""
-    flags = {key: getattr(args, key) for key in ("source", "boxes", "models", "method", "realtime", "fps")}
-    flags |= {key: getattr(args, key) != "off" and getattr(args, key) for key in ("socket", "log")}
+    flags = {
+        key: getattr(args, key) for key in ("source", "boxes", "models", "method", "realtime", "fps", "socket", "log")
+    }
     flags["acquire"] = _given({"method": args.acquire, "classes": args.classes})
     flags["page"] = {"enabled": True} if args.view else None
     config = load_config(args.config, _given(flags))
