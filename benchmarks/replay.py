@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import os
 import random
 import re
 import statistics
@@ -27,6 +26,13 @@ FPS, SIZE, BOARD = 30, (640, 480), "0000da11"
 TRACK_S = 60
 CONFIG = '[[zones]]\nname = "door"\npolygon = [[500, 100], [620, 100], [620, 400], [500, 400]]\n'
 REPLAY = [sys.executable, "-m", "edge_tools", "replay"]
+# The peak in `getrusage` would include this process's, from before the fork.
+MEASURED = """
+import sys, time
+from edge_tools.cli import main
+assert main() == 0
+print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
+"""
 
 
 def write_log(folder: Path, config: Config, hours: float, count: int) -> None:
@@ -66,12 +72,10 @@ def write_log(folder: Path, config: Config, hours: float, count: int) -> None:
 
 
 def measure(name: str, *arguments: object) -> None:
-    began = time.perf_counter()
-    process = subprocess.Popen([*REPLAY, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{name} failed"
-    took_s, cpu_s = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-    print(f"{name:38}{took_s:7.2f} s{cpu_s:7.2f} s of CPU{usage.ru_maxrss / 1024:6.0f} MB", flush=True)
+    command, began = [sys.executable, "-c", MEASURED, "replay", *map(str, arguments)], time.perf_counter()
+    said = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
+    took_s, (cpu_s, peak_kb) = time.perf_counter() - began, map(float, said.split()[-2:])
+    print(f"{name:38}{took_s:7.2f} s{cpu_s:7.2f} s of CPU{peak_kb / 1024:6.0f} MB", flush=True)
 
 
 def measure_view(log: Path, hours: float) -> None:
