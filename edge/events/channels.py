@@ -23,4 +23,4 @@ def channel_names(inputs: Sequence[str]) -> list[str]:
         for view in ("fast", "slow")
         for family, name in zip(("box", "box", "zone", "zone"), MOTION, strict=True)
     ]
-    return motion + [f"{signal}:{view}" for signal in signals for view in VIEWS]
+    return ["zone:nearness:level", *motion, *(f"{signal}:{view}" for signal in signals for view in VIEWS)]

@@ -121,9 +121,6 @@ class Monitor:
                         scores.append({"name": watch.event.name, "target": target, "score": round(watch.score, 3)})
         return messages
 
-    def _fit(self, size: Size) -> None:
-        self.fit(size)
-
     def fit(self, size: Size) -> None:
         """Scale zones and models to a picture of this size. `update` does so by itself."""
         self._first_size = self._first_size or size

@@ -13,6 +13,7 @@ from kernels.events.records import EXTRAS, MAX_INPUTS, MAX_TICKS, VIEWS, Model, 
 
 HUGE, TINY = 1e15, 1e-9
 SNAP = 0.1  # a frame this close to a tick, as a share of the interval, is the tick: the grid follows a camera's jitter
+NEAR = 0.25  # box heights from a zone, at which nearness is a half
 X, Y, SHAPE, SIZE = range(4)  # a box's signals: its feet, log(w / h) and log h
 LEVEL, FAST, SLOW, ACTIVITY = range(VIEWS)
 
@@ -86,11 +87,12 @@ def _describe_motion(model: Model, state: State) -> None:
     out = state.channels
     x, y, zone = EXTRAS + VIEWS * X, EXTRAS + VIEWS * Y, EXTRAS + VIEWS * input_count(model)
     height = exp(out[EXTRAS + VIEWS * SIZE + LEVEL])
+    out[0] = 1 / (1 + out[zone + LEVEL] / (NEAR * height))
     for view in range(FAST, VIEWS):
         out[x + view] /= height
         out[y + view] /= height
     for view in range(FAST, SLOW + 1):
-        at = (view - FAST) * (EXTRAS // 2)
+        at = 1 + 4 * (view - FAST)
         closing, speed = -out[zone + view], sqrt(out[x + view] ** 2 + out[y + view] ** 2)
         out[at] = abs(out[x + view])
         out[at + 1] = speed

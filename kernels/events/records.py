@@ -7,7 +7,7 @@ from kernels.aot.language import Doubles, Floats, Longs, array, record
 MAX_INPUTS = 160
 MAX_SIGNALS = MAX_INPUTS + 1  # and the distance to a zone
 VIEWS = 4  # of each signal: level, fast change, slow change, activity
-EXTRAS = 8
+EXTRAS = 9  # channels that are not linear in a box; they come first
 MAX_CHANNELS = VIEWS * MAX_SIGNALS + EXTRAS
 CODES = 64
 MAX_FEATURES = 720  # the codes and the channels, in whole vectors

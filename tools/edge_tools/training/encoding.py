@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
 from edge.events.channels import channel_names, is_boxed
 from edge.events.model import CODES, Channel, Encoder
 from edge_tools.training.streams import Doubles
 
-BUMPS = 24  # Gaussians fitted to the ticks of events; the other codes are k-means cells of events and quiet alike
-SAMPLES = 1500  # ticks of each kind that the codes are fitted to
+BUMPS = 20  # a Gaussian for each stage of an event; the other codes are k-means cells of events and quiet alike
+SAMPLES = 1500  # ticks of each kind that the cells are fitted to
+SHARPNESS = 2.0  # a typical tick of a stage gives its bump about exp(-this)
 VARIANCE_FLOOR = 0.1  # widens each bump, so that it also covers events that were not seen
 SOFTNESS = 2.0  # of the cells' edges, in mean squared distances to the nearest centre
 CLIP = 5.0  # as in the kernel
@@ -35,29 +35,28 @@ def channel_sets(inputs: Sequence[str], zoned: bool) -> dict[str, list[str]]:
     return sets | ({"all channels": [*motion, *PLACE, *others]} if others else {})
 
 
-def fit_encoder(names: Sequence[str], ticks: Doubles, in_event: NDArray[np.bool_], seed: int = 0) -> Encoder:
-    """`ticks` has a column for each of `names`, and `in_event` says which of its rows are in events."""
-    random = np.random.default_rng(seed)
+def fit_encoder(names: Sequence[str], ticks: Doubles, phases: Doubles) -> Encoder:
+    """`ticks` has a column for each of `names`. `phases` says how far through its event each is, or NaN if quiet."""
     mean, spread = ticks.mean(axis=0), ticks.std(axis=0)
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9 * np.abs(mean) + 1e-12)
-    count = max(CODES, min(SAMPLES, int(in_event.sum())))
-    events, quiet = (
-        ((ticks[np.resize(random.permutation(np.flatnonzero(rows)), count)] - mean) * scale).clip(-CLIP, CLIP)
-        for rows in (in_event, ~in_event)
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # rough codes do as well as exact ones
-        bumps = GaussianMixture(
-            BUMPS,
-            covariance_type="diag",
-            reg_covar=VARIANCE_FLOOR,
-            max_iter=5,
-            init_params="k-means++",
-            random_state=seed,
-        ).fit(events)
-        cells = KMeans(CODES - BUMPS, n_init=1, max_iter=10, random_state=seed).fit(np.vstack([events, quiet]))
-    edge = 1 / (SOFTNESS * max(cells.inertia_ / (2 * count), VARIANCE_FLOOR))
-    centres = np.vstack([bumps.means_, cells.cluster_centers_])
-    sharpness = np.vstack([1 / (2 * len(names) * bumps.covariances_), np.full_like(cells.cluster_centers_, edge)])
+
+    def standard(rows: NDArray[np.intp]) -> Doubles:
+        return np.asarray(((ticks[rows] - mean) * scale).clip(-CLIP, CLIP))
+
+    events, quiet = np.flatnonzero(~np.isnan(phases)), np.flatnonzero(np.isnan(phases))
+    in_order = np.repeat(events[np.argsort(phases[events], kind="stable")], -(-BUMPS // len(events)))
+    stages = [standard(rows) for rows in np.array_split(in_order, BUMPS)]
+    bumps = np.array([np.median(stage, axis=0) for stage in stages])
+    bump_sharpness = SHARPNESS / len(names) / (np.array([stage.var(axis=0) for stage in stages]) + VARIANCE_FLOOR)
+
+    random, count = np.random.default_rng(0), max(CODES, min(SAMPLES, len(events)))
+    sample = standard(np.concatenate([np.resize(random.permutation(rows), count) for rows in (events, quiet)]))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # there may be few distinct ticks
+        cells = KMeans(CODES - BUMPS, n_init=1, max_iter=10, random_state=0).fit(sample)
+    edge = 1 / (SOFTNESS * max(cells.inertia_ / len(sample), VARIANCE_FLOOR))
+
+    centres = np.vstack([bumps, cells.cluster_centers_])
+    sharpness = np.vstack([bump_sharpness, np.full_like(cells.cluster_centers_, edge)])
     columns = zip(names, mean.tolist(), scale.tolist(), short(centres.T), short(sharpness.T), strict=True)
     return Encoder(tuple(Channel(*column) for column in columns), BUMPS)
 

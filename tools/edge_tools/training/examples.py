@@ -12,8 +12,8 @@ from edge_tools.training.measures import GRACE
 from edge_tools.training.streams import Doubles, Stream, within
 
 # Lengths are in typical events, so that nothing depends on the unit of time or on the frame rate.
-TICKS = 40  # at most this many to an event; more cost time and gained nothing
-FAST, SLOW = 0.07, 0.35  # the time constants of the running means against which change is measured
+TICKS = 64  # at most this many to an event; more cost time and gained nothing
+FAST, SLOW = 0.06, 0.3  # the time constants of the running means against which change is measured
 QUIET = 4  # the length of a quiet piece
 WARM_UP = 2  # the running means settle over this, before a piece
 MIN_GAP_S = 1.0

@@ -11,8 +11,8 @@ from edge_tools.training import mmed
 from edge_tools.training.encoding import fit_encoder, short
 from edge_tools.training.examples import Examples
 
-CODE_WEIGHT = 0.7  # of a code against a channel
-LAST_WEIGHT = 3.0  # of a segment's last tick against the mean of one half; it is what makes a detector quick
+CODE_WEIGHT, ZONE_WEIGHT = 0.7, 3.0  # of a code, and of a zone's channel, against another channel
+HALF_WEIGHT, LAST_WEIGHT = 1.3, 4.0  # of the mean of half an event, and of the last tick, which makes a detector quick
 SHORTEST = 0.15  # segment, in typical events
 GAP = 0.02
 
@@ -30,17 +30,19 @@ class Fitting:
         bounds = examples.bounds[chosen]
         rows = np.concatenate([np.arange(first, end) for first, _, _, end in bounds])
         bounds = bounds - (bounds[:, 3] - np.cumsum(bounds[:, 3] - bounds[:, 0]))[:, None]
-        in_event = np.zeros(len(rows), bool)
+        phases = np.full(len(rows), np.nan)
         for _, onset, over, _ in bounds:
-            in_event[onset:over] = True
-        if in_event.all() or not in_event.any():
+            phases[onset:over] = np.linspace(0, 1, over - onset)
+        if len(set(np.isnan(phases).tolist())) < 2:
             raise ValueError("training needs both events and quiet stretches, in more than one part of the data")
         ticks = examples.channels[rows]
-        self.encoder = fit_encoder(channels, ticks[:, [compiled.channels.index(name) for name in channels]], in_event)
+        self.encoder = fit_encoder(channels, ticks[:, [compiled.channels.index(name) for name in channels]], phases)
         compiled.set_encoder(self.encoder)
         features = compiled.encode(ticks)
 
-        weights = np.array([CODE_WEIGHT] * CODES + [1.0] * len(channels), np.float32)
+        weights = np.array(
+            [CODE_WEIGHT] * CODES + [ZONE_WEIGHT if name.startswith("zone:") else 1 for name in channels], np.float32
+        )
         self._mean = features.mean(axis=0)
         self._scale = weights / np.linalg.norm(weights) / np.maximum(features.std(axis=0), 0.01)
         standard = np.ones((len(rows), len(weights) + 1), np.float32)  # the last feature counts ticks
@@ -48,7 +50,7 @@ class Fitting:
         lengths = bounds[:, 2] - bounds[:, 1]
         self._lengths = lengths[lengths > 0]
         half = np.median(self._lengths) / 2
-        self.problem = mmed.Problem(standard, bounds, np.diag([1 / half, 1 / half, LAST_WEIGHT]))
+        self.problem = mmed.Problem(standard, bounds, np.diag([HALF_WEIGHT / half, HALF_WEIGHT / half, LAST_WEIGHT]))
 
     def settings(self, recipe: Recipe) -> mmed.Settings:
         shortest = max(1, round(SHORTEST * np.median(self._lengths)))

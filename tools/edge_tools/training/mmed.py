@@ -42,6 +42,7 @@ class Problem:
         if (np.diff(self.streams) < 0).any() or self.streams.min() < 0 or self.streams.max() > len(features):
             raise ValueError("a stream is out of order, or outside the features")
         self.features, self.pooling = features, pooling
+        self.width = len(pooling) * features.shape[1]
         self._sums = np.zeros((len(features) + 1, features.shape[1]))
         np.cumsum(features, axis=0, dtype=np.float64, out=self._sums[1:])
 
@@ -50,7 +51,7 @@ class Problem:
         middles = self._sums[starts + (stops - starts) // 2]
         last = self.features[stops - 1] * (stops > starts)[:, None]
         parts = np.stack([middles - self._sums[starts], self._sums[stops] - middles, last], axis=1)
-        return np.asarray(self.pooling @ parts).reshape(len(starts), -1)
+        return np.asarray(self.pooling @ parts).reshape(len(starts), self.width)
 
     def weights(self, w: Doubles) -> Doubles:
         return self.pooling.T @ w.reshape(len(self.pooling), -1)
@@ -73,7 +74,7 @@ class Problem:
 
 def train(problem: Problem, settings: Settings, gap: float = GAP) -> Solution:
     """Add the worst constraints and solve again, until the best solution is within `gap` of the optimum."""
-    dual = Dual(len(problem.pooling) * problem.features.shape[1], len(problem.streams), settings.cap)
+    dual = Dual(problem.width, len(problem.streams), settings.cap)
     best, lower = Solution(problem.weights(dual.w), 0.0, np.inf), 0.0
     for _ in range(MAX_ROUNDS):
         w, weights = dual.w, problem.weights(dual.w)

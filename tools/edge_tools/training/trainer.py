@@ -22,9 +22,11 @@ from edge_tools.training.threshold import threshold_for
 MIN_EVENTS = 5
 MIN_Z = 3.0  # out-of-fold scores must beat chance by this many standard errors
 FALSE_PER_HOUR = 1.0
-RECIPES = (Recipe(100, 0.15, 0.75), Recipe(15, 0.2, 1), Recipe(100, 0, 0.5), Recipe(500, 0.2, 1), Recipe(15, 0, 0.6))
-FALSE_POSITIVE_RATES = np.linspace(0.02, 0.2, 10)  # settings compete on their mean NTtoD over these
-CLEAR_GAIN = 0.005  # in NTtoD, by which a later choice must beat an earlier one
+RECIPES = (Recipe(30, 0.2, 0.85), Recipe(8, 0.2, 1), Recipe(120, 0.15, 0.65), Recipe(60, 0, 0.5), Recipe(300, 0.2, 0.8))
+FALSE_POSITIVE_RATES = np.linspace(
+    0.02, 0.2, 10
+)  # settings compete on their mean NTtoD over these, less their ROC area
+CLEAR_GAIN = 0.005  # by which a later choice must beat an earlier one
 HOLD = 0.5  # an alert outlasts a dip of this many typical events
 MAX_EVENTS, MAX_QUIET_PIECES = 250, 200  # trained on at once, which bounds time and memory
 
@@ -52,6 +54,9 @@ class Trial(NamedTuple):
 
 
 class Trainer:
+    recipes: tuple[Recipe, ...] = RECIPES
+    fitting_type = Fitting
+
     def __init__(self, recordings: Recordings, name: str, zone: Zone | None = None) -> None:
         count = sum(len(stream.events(name)) for stream in recordings.streams)
         if count < MIN_EVENTS:
@@ -90,7 +95,8 @@ class Trainer:
         return Trained(event, best.measures, best.channels, best.recipe, len(self.folds), self.kept_together)
 
     def fitting(self, channels: str, without_fold: int = -1) -> Fitting:
-        return Fitting(self.examples, self.examples.folds != without_fold, self.compiled, self.channel_sets[channels])
+        chosen = self.examples.folds != without_fold
+        return self.fitting_type(self.examples, chosen, self.compiled, self.channel_sets[channels])
 
     def score(self, encoder: Encoder, scorer: Scorer, streams: Sequence[Stream]) -> list[Scored]:
         self.compiled.set_encoder(encoder)
@@ -99,13 +105,13 @@ class Trainer:
 
     def _choose(self) -> Trial:
         """First the channels, then the recipe."""
-        rounds = len(self.channel_sets) + len(RECIPES) - 1 + bool(self._spare)
+        rounds = len(self.channel_sets) + len(self.recipes) - 1 + bool(self._spare)
         with tqdm(desc=f"Training {self.name}", total=rounds * len(self.folds), disable=None, leave=False) as self._bar:
-            best = _best([self._try(channels, RECIPES[:1])[0] for channels in self.channel_sets])
+            best = _best([self._try(channels, self.recipes[:1])[0] for channels in self.channel_sets])
             if self._spare:
                 self._add_hardest(best.scored)
-                return _best(self._try(best.channels, RECIPES))
-            return _best([best, *self._try(best.channels, RECIPES[1:])])
+                return _best(self._try(best.channels, self.recipes))
+            return _best([best, *self._try(best.channels, self.recipes[1:])])
 
     def _try(self, channels: str, recipes: Sequence[Recipe]) -> list[Trial]:
         scored: dict[Recipe, list[Scored]] = {recipe: [] for recipe in recipes}
@@ -117,7 +123,7 @@ class Trainer:
         trials = []
         for recipe, streams in scored.items():
             measures = self._measure(streams)
-            cost = float(measures.nttod(measures.thresholds(FALSE_POSITIVE_RATES)).mean())
+            cost = float(measures.nttod(measures.thresholds(FALSE_POSITIVE_RATES)).mean()) - measures.roc_area
             trials.append(Trial(channels, recipe, streams, measures, cost))
         return trials
 
