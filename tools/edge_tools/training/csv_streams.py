@@ -1,6 +1,7 @@
 """Streams from a CSV file with the columns `stream`, `time` and then any channels."""
 
 import logging
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,9 @@ from edge_tools.training.streams import Doubles, Recordings, Stream
 
 BATCH_ROWS = 4096
 HUGE = 1e15
-NOT_CHANNELS = ("", "stream", "time", "frame", "index", "seq")  # a model must not learn how long a stream has run
+# A model must not learn how long a stream has run, or which one it is.
+NOT_CHANNELS = ("", "stream", "time", "frame", "index", "seq", "id", "target")
+_NUMERIC = re.compile(r"\W*\d")
 
 
 def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
@@ -57,6 +60,11 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
     if absent := [name for name in inputs or () if name not in table.columns]:
         raise ValueError(f"{table.path} has no column {absent[0]!r}")
     names = list(inputs or (name for name in table.columns if name not in NOT_CHANNELS))
+    if not inputs and (sample := [cells for _, cells in islice(table, BATCH_ROWS)]):
+        columns = dict(zip(table.columns, zip(*sample, strict=True), strict=True))
+        if wordy := [name for name in names if not any(map(_NUMERIC.match, columns[name]))]:
+            logging.warning("%s: left out the columns without numbers: %s", table.path, ", ".join(wordy))
+            names = [name for name in names if name not in wordy]
     if not 1 <= len(names) <= MAX_INPUTS:
         raise ValueError(f"{table.path} has {len(names)} channels; a model takes 1 to {MAX_INPUTS}")
     return box_first(names)
