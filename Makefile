@@ -16,7 +16,7 @@ DEV := .venv/.dev $(KERNELS)
 
 .DELETE_ON_ERROR:
 .PHONY: all help demo test lint wheels test-installs test-arm test-picamera demo-model bench-events bench-falls
-.PHONY: bench-runtime soak power-cuts fuzz-events fuzz-runtime clean
+.PHONY: bench-runtime bench-boards soak power-cuts fuzz-events fuzz-runtime clean
 
 all: $(READY) ## install into .venv and compile the kernels
 
@@ -56,6 +56,9 @@ bench-falls: $(DEV) ## run detector, tracker and MMED on the falls in DATA
 
 bench-runtime: $(DEV) ## time a frame from the source to a client and the log
 	python benchmarks/runtime.py
+
+bench-boards: $(READY) build/wheel-aarch64 build/bookworm/.built ## estimate each Pi's frame time (needs llvm-19)
+	python benchmarks/boards.py
 
 soak: $(DEV) ## run a day of frames through the real process
 	python tests/runtime/soak.py
