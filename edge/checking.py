@@ -12,6 +12,8 @@ T = TypeVar("T")
 MAX_DEPTH = 8
 
 _TOML_HINTS = (
+    (r"\r.", "save the file with LF or CRLF line ends"),
+    (r"\u00a0", "replace the no-break space with a plain one"),
     (r"[“”‘’]", 'use straight quotes (") and not curly ones'),
     (r'=.*"[^"]*\\', "write a path with / or between single quotes"),
     (r"=\s*-?\d+,\d+\s*(#|$)", "write a number with a point, and a list between [ ]"),

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 import numpy as np
 
 from edge import commands
@@ -17,10 +16,10 @@ from edge.config import Config, ConfigLike, load_config
 from edge.health import Health
 from edge.inbox import Inbox, Request
 from edge.marks import Marks
-from edge.messages import PROTOCOL, Message, Steps, reply
+from edge.messages import Message, reply
 from edge.outputs.hub import Hub
 from edge.pipeline import Pipeline
-from edge.rules import Rulebook, Rules
+from edge.rules import Rulebook
 from edge.sources import Source
 from edge.tracking.acquire import open_acquirer
 from edge.tracking.inputs import checked_box, checked_frame
@@ -47,7 +46,7 @@ class Runtime:
         self._size = self._source.size
         self._shape: tuple[int, ...] = ()
         self._clock, self._health, self._marks, self._inbox = SteadyTime(), Health(), Marks(), Inbox()
-        self._seq, self._closed = 0, False
+        self._closed = False
         self._targets: list[Message] = []
         self._status: Message = {}
         with ExitStack() as undo:
@@ -72,26 +71,24 @@ class Runtime:
         if getattr(frame, "shape", None) != self._shape or frame.dtype.char != "B":
             self._resize(frame)
         time = self._clock.advance(time)
-        orders, marks = self._sort(self._inbox.take()) if self._inbox.waiting else ((), [])
+        orders, marks = self._sort(self._inbox.take()) if self._inbox.waiting else ((), ())
         pipeline, acquirer = self._pipeline, self._acquirer
         detections = acquirer.look(frame, time, pipeline.targets) if acquirer else None
         messages, steps, replies = pipeline.step(frame, time, [(one.command, one.past) for one in orders], detections)
         self._targets = messages[0]["targets"]
-        self._publish(messages, frame, steps)
+        self.outputs.publish(messages, frame, steps)
         for order, answer in zip(orders, replies, strict=False):
             self._answer(order, answer)
-        messages += marks and self._mark(marks)
+        if marks:
+            messages += self._mark(marks)
         if self._health.count(time, perf_counter() - began):
             messages += self._report()
         return messages
 
     def idle(self) -> list[Message]:
         """Call a few times a second while no frame comes, so that commands are answered and `status` goes on."""
-        orders, marks = self._sort(self._inbox.take_without_frame())
-        for order in orders:
-            late = isinstance(order.command, commands.Track)
-            self._answer(order, reply("no picture is arriving") if late else self._pipeline.obey(order.command, {}))
-        return self._mark(marks) + (self._report() if self._health.overdue else [])
+        marks = self._without_frame(self._inbox.take_without_frame(), "no picture is arriving")
+        return marks + (self._report() if self._health.overdue else [])
 
     def track(self, box: Sequence[float], on_reply: commands.OnReply | None = None) -> None:
         """Follow x, y, w, h of the next frame given to `step`. The reply gives its id."""
@@ -121,7 +118,7 @@ class Runtime:
 
     def status(self) -> dict[str, Any]:
         """The run, its health and where its outputs are."""
-        merged = {**self._status, **self._hello, **self.outputs.places(), "problems": self._problems()}
+        merged = {**self._status, **self.outputs.hello, **self.outputs.places(), "problems": self._problems()}
         now = {"time": self._clock.now, "frames": self._pipeline.frames, "targets": self._targets}
         return {key: value for key, value in (merged | now).items() if key not in ("type", "seq")}
 
@@ -131,10 +128,9 @@ class Runtime:
             return
         self._closed = True
         try:
-            for request in self._inbox.close():
-                request.on_reply(reply("edgetrack stopped first"))
-            if self._seq:
-                self._publish(self._pipeline.monitor.finish())
+            self._without_frame(self._inbox.close(), "edgetrack stopped before the next frame")
+            if self.outputs.published:
+                self.outputs.publish(self._pipeline.monitor.finish())
                 self._report()
         finally:
             self.outputs.close(patience_s)
@@ -147,23 +143,29 @@ class Runtime:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _publish(self, messages: list[Message], image: Image | None = None, steps: Steps | None = None) -> None:
-        for message in messages:
-            message["seq"] = self._seq
-            self._seq += 1
-        if messages:
-            self.outputs.publish(messages, image, steps)
-
-    def _sort(self, requests: list[Request]) -> tuple[Sequence[Request], list[Any]]:
+    def _sort(self, requests: list[Request]) -> tuple[list[Request], list[Request]]:
         """Put new rules in force, and give the pipeline's requests and the marks."""
+        orders, marks = [], []
         for request in requests:
-            if request.rules:
-                self._adopt(request.rules)
-                self._answer(request, reply(needs_restart=request.rules.needs_restart))
-        marks = [request for request in requests if isinstance(request.command, commands.Mark)]
-        return [one for one in requests if isinstance(one.command, commands.Track | commands.Drop)], marks
+            if rules := request.rules:
+                self._rules = rules
+                self._pipeline.monitor.reconfigure(rules.config.zones, rules.models)
+                self._greet()
+                self._answer(request, reply(needs_restart=rules.needs_restart))
+            elif isinstance(request.command, commands.Mark):
+                marks.append(request)
+            else:
+                orders.append(request)
+        return orders, marks
 
-    def _mark(self, requests: list[Request]) -> list[Message]:
+    def _without_frame(self, requests: list[Request], why: str) -> list[Message]:
+        orders, marks = self._sort(requests)
+        for order in orders:
+            needs_one = isinstance(order.command, commands.Track)
+            self._answer(order, reply(why) if needs_one else self._pipeline.obey(order.command, {}))
+        return self._mark(marks)
+
+    def _mark(self, requests: Sequence[Request]) -> list[Message]:
         made = []
         for request in requests:
             assert isinstance(request.command, commands.Mark)
@@ -173,21 +175,14 @@ class Runtime:
                 self._answer(request, reply(error))
                 continue
             if mark:
-                self._publish([mark])
+                self.outputs.publish([mark])
                 made.append(mark)
             self._answer(request, reply(mark=mark))
         return made
 
     def _answer(self, request: Request, answer: Message) -> None:
-        if self.outputs.log:
-            said = {"type": "command", "time": self._clock.now, "command": request.command, "reply": answer}
-            self.outputs.log.publish([said], None)
+        self.outputs.record(request.command, answer, self._clock.now)
         request.on_reply(answer)
-
-    def _adopt(self, rules: Rules) -> None:
-        self._rules = rules
-        self._pipeline.monitor.reconfigure(rules.config.zones, rules.models)
-        self._greet()
 
     def _resize(self, frame: Image) -> None:
         height, width, _ = checked_frame(frame).shape
@@ -200,22 +195,9 @@ class Runtime:
         monitor = self._pipeline.monitor
         if self._size:
             monitor.fit(self._size)
-        zones = monitor.zones
-        if self._acquirer and self._size:
-            self._acquirer.ignore([zone.points for zone in zones if zone.ignore])
-        events = [event for model in self._rules.models for event in model.events]
-        self._hello = {
-            "type": "hello",
-            "protocol": PROTOCOL,
-            "board": self.outputs.board,
-            "run": self.outputs.run,
-            "source": self._source.name,
-            "size": self._size and list(self._size),
-            "zones": msgspec.json.decode(msgspec.json.encode(zones)),
-            "drawn": self._rules.drawn,
-            "models": [{"name": event.name, "threshold": event.threshold} for event in events],
-        }
-        self.outputs.greet(self._hello, self._rules.config)
+            if self._acquirer:
+                self._acquirer.ignore([zone.points for zone in monitor.zones if zone.ignore])
+        self.outputs.greet(self._source.name, self._size, monitor.zones, self._rules)
 
     def _problems(self) -> list[str]:
         own = (self._source.problem, self._acquirer and self._acquirer.problem)
@@ -224,7 +206,7 @@ class Runtime:
     def _report(self) -> list[Message]:
         unlogged = self.outputs.log.unlogged if self.outputs.log else 0
         self._status = self._health.status(self._clock.now, self._source.dropped, unlogged, self._problems())
-        self._publish([self._status])
+        self.outputs.publish([self._status])
         return [self._status]
 
 

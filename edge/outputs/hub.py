@@ -1,22 +1,27 @@
-"""Opens the outputs that a config asks for, and hands each of them every message."""
+"""Opens the outputs that a config asks for, numbers the messages, and hands them to each."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from edge import places
 from edge.events.steps import STEP_CHANNELS, STEP_VERSION
+from edge.messages import PROTOCOL
 from edge.outputs import Output
 from edge.outputs.log.writer import LogWriter
 from edge.outputs.socket import SocketServer
 
 if TYPE_CHECKING:
     from edge.config import Config
+    from edge.events.zones import Zone
     from edge.messages import Message, Steps
+    from edge.rules import Rules
     from edge.sources import Image
 
 
@@ -27,7 +32,8 @@ class Hub:
         self._config, self._submit = config, submit
         self._outputs: list[Output] = []  # all but the log; the socket is first, since its readers are waiting
         self._places: dict[str, str] = {}
-        self._hello: list[Message] = []
+        self.hello: Message = {}
+        self.published = 0
         if config.log:
             folder = places.user_log() if config.log is True else Path(config.log)
             self.log = LogWriter(folder, self.board, round(config.log_quota_mb * 1e6))
@@ -38,7 +44,7 @@ class Hub:
         config = self._config
         if config.socket:
             path = places.user_socket() if config.socket is True else Path(config.socket)
-            self._outputs.append(SocketServer(path, self._submit, self._hello[0]))
+            self._outputs.append(SocketServer(path, self._submit, self.hello))
             self._places["socket"] = str(path.absolute())
         if config.page.enabled:
             from edge.outputs.page.live import Page
@@ -53,7 +59,7 @@ class Hub:
     def add(self, output: Output) -> None:
         """Hand this output every message from now on, and close it with the others."""
         self._outputs.append(output)
-        output.publish(self._hello, None)
+        output.publish([self.hello], None)
 
     def places(self) -> dict[str, Any]:
         return dict(self._places)
@@ -62,25 +68,38 @@ class Hub:
     def problems(self) -> list[str]:
         return [problem for output in (*self._outputs, self.log) if output for problem in output.problems]
 
-    def greet(self, hello: Message, config: Config) -> None:
-        self._hello = [hello]
+    def greet(self, source: str, size: tuple[int, int] | None, zones: Sequence[Zone], rules: Rules) -> None:
+        """Say `hello`, at the start and whenever something in it may have changed."""
+        events = [event for model in rules.models for event in model.events]
+        self.hello = {
+            "type": "hello",
+            "protocol": PROTOCOL,
+            "board": self.board,
+            "run": self.run,
+            "source": source,
+            "size": size and list(size),
+            "zones": msgspec.json.decode(msgspec.json.encode(zones)),
+            "drawn": rules.drawn,
+            "models": [{"name": event.name, "threshold": event.threshold} for event in events],
+        }
         for output in self._outputs:
-            output.publish(self._hello, None)
+            output.publish([self.hello], None)
         if self.log:
-            self.log.head(
-                hello,
-                {
-                    "config": config.shown(),
-                    "drawn": hello["drawn"],
-                    "steps": {"version": STEP_VERSION, "channels": STEP_CHANNELS},
-                },
-            )
+            steps = {"version": STEP_VERSION, "channels": STEP_CHANNELS}
+            self.log.head(self.hello, {"config": rules.config.shown(), "drawn": rules.drawn, "steps": steps})
 
-    def publish(self, messages: list[Message], image: Image | None, steps: Steps | None) -> None:
+    def publish(self, messages: list[Message], image: Image | None = None, steps: Steps | None = None) -> None:
+        for message in messages:
+            message["seq"] = self.published
+            self.published += 1
         if self.log:
             self.log.publish(messages, image, steps)
         for output in self._outputs:
             output.publish(messages, image)
+
+    def record(self, command: object, answer: Message, time: float) -> None:
+        if self.log:
+            self.log.publish([{"type": "command", "time": time, "command": command, "reply": answer}], None)
 
     def close(self, patience_s: float = 30.0) -> None:
         """All close at once, so that their waits do not add up."""

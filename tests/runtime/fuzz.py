@@ -106,7 +106,7 @@ if __name__ == "__main__":
     seconds = sys.argv[1] if sys.argv[1:] else "60"
     if len(sys.argv) < 4:  # libFuzzer ends its process, so each target gets its own
         for name in TARGETS:
-            with tempfile.TemporaryDirectory() as scratch:
+            with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:  # ten times as fast as a disk
                 subprocess.run([sys.executable, __file__, seconds, name, scratch], check=True)
     else:
         corpus = Path(sys.argv[3], "corpus")

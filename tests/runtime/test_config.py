@@ -75,6 +75,8 @@ def test_other_ways_of_saving_give_the_clean_result(load, saved):
         ('"picamera"', "“picamera”", "line 1: .* straight quotes"),
         ('"picamera"', "picamera", "line 1: .* between quotes"),
         ("source", "My camera\nsource", "line 1: .* must begin with #"),
+        ("= 2", "=\u00a02", "line 2: .* no-break space"),
+        ("\n", "\r", "line 1: .* line ends"),
         ("Tür", "door", "two `zones` are named 'door'"),
         (", [10, 10]]", "]", "line 7: .* three different points"),
         ("source", "#" * 300_000 + "\nsource", "limit of 256 kB"),

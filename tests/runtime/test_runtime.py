@@ -1,6 +1,8 @@
 """`edge.Runtime`, as a program that owns its camera uses it."""
 
 import math
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -10,7 +12,7 @@ import edge
 from edge import inbox
 from edge.events.steps import STEP_BYTES
 from edge.sources.demo import MODEL
-from tests.runtime.rig import BOX, first, of_type, scene, true_x
+from tests.runtime.rig import BOX, environment, first, of_type, scene, true_x
 
 DOOR = {"name": "door", "polygon": [[130, 0], [160, 0], [160, 120], [130, 120]]}
 DOOR_TOML = "[[zones]]\nname = 'door'\npolygon = [[130, 0], [160, 0], [160, 120], [130, 120]]\n"
@@ -175,6 +177,12 @@ def test_without_frames_commands_are_answered_and_status_goes_on(runtime, monkey
     assert [(status["type"], status["fps"]) for status in runtime.idle()] == [("status", 0)]
     assert sorted(answer.get("error", "") for answer in answers) == ["", "", "no picture is arriving"]
     assert len(play(runtime, [0])[0]["targets"]) == 1
+
+
+def test_a_program_that_forgets_to_close_still_gets_its_whole_log(home):
+    program = "import edge, numpy; edge.Runtime({'log': 'log'}).step(numpy.zeros((48, 64), 'u1'), 0)"
+    subprocess.run([sys.executable, "-c", program], cwd=home, env=environment(home), check=True)
+    assert len(of_type("frame", edge.read_log(home / "log", on_damage=pytest.fail))) == 1
 
 
 def test_commands_that_nobody_takes_are_bounded_and_answered_at_the_end(runtime):

@@ -63,8 +63,9 @@ class LogWriter(Output):
         return [f"log {self.folder}: {cause}"] if cause else []
 
     def head(self, hello: Message, settings: dict[str, Any]) -> None:
-        """Set what each segment begins with. The next message starts a new one."""
-        self._heading = _encode(hello), _encode(settings)
+        """Set what each segment begins with. If that is a change, the next message starts a new one."""
+        if (heading := (_encode(hello), _encode(settings))) != self._heading:
+            self._heading = heading
 
     def publish(self, messages: list[Message], image: Image | None, steps: Steps | None = None) -> None:
         queued = self._bytes_in - self._bytes_out
