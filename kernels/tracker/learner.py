@@ -12,7 +12,7 @@ import numpy as np
 from kernels.aot.language import Bytes, Chars, Doubles, Ints, Longs, array, export, inline, kernel, record
 from kernels.aot.maths import clamp
 from kernels.aot.vectors import Vector, absolute, at, convert, highest, load, maximum, splat, store, total, view
-from kernels.tracker.maps import BOX_BYTES, MAP_BYTES, MAX_CELLS, Map, copy, score_boxes
+from kernels.tracker.maps import BOX_BYTES, MAP_BYTES, MAX_CELLS, Map, copy, copy_box, score_boxes
 
 BUDGET = 100  # support vectors
 SLOTS = BUDGET + 1  # a new pattern or support vector comes in before an old one goes
@@ -215,14 +215,14 @@ def drop_idle_patterns(svm: Learner) -> None:
 
 @export
 def learn(svm: Learner, scene: Map, truth: Map, x: float, y: float, explorations: int, revisits: int) -> None:
-    """Add the pattern whose true box has its top left at cell (x, y) and the features `truth`, and optimise."""
-    if scene.side != svm.side or scene.depth != svm.depth or svm.side == 0 or svm.patterns == SLOTS:
+    """Add a pattern and optimise. Its true box has its top left at cell (x, y), and is the middle of `truth`."""
+    if not 0 < svm.side == scene.side == truth.side or svm.patterns == SLOTS:
         return
     slot = svm.order[svm.patterns]
     svm.columns[slot], svm.rows[slot], svm.lesson[slot] = scene.columns, scene.rows, svm.lessons
     svm.true_x[slot], svm.true_y[slot] = clamp(x, 0, scene.columns - svm.side), clamp(y, 0, scene.rows - svm.side)
     copy(at(scene.cells, 0), at(svm.maps[slot], 0), scene.columns * scene.rows * svm.depth)
-    copy(at(truth.cells, 0), at(svm.truths[slot], 0), svm.side * svm.side * svm.depth)
+    copy_box(truth, (truth.columns - svm.side) // 2, (truth.rows - svm.side) // 2, at(svm.truths[slot], 0))
     svm.lessons += 1
     svm.patterns = n = svm.patterns + 1
     for j in range(explorations):

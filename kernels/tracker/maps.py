@@ -28,14 +28,19 @@ def copy(source: Bytes, target: Bytes, count: int) -> None:
         store(target, 32 * block, load(source, 32 * block, 32))
 
 
+@kernel
+def copy_box(source: Map, column: int, row: int, target: Bytes) -> None:
+    side, depth, columns = source.side, source.depth, source.columns
+    for r in range(side):
+        copy(at(source.cells, ((row + r) * columns + column) * depth), at(target, r * side * depth), side * depth)
+
+
 @export
 def cut_box(source: Map, column: int, row: int, box: Map) -> None:
     """Make `box` a map of the one box whose top left cell is given."""
-    column, row = max(min(column, source.columns - source.side), 0), max(min(row, source.rows - source.side), 0)
-    side, depth, columns = source.side, source.depth, source.columns
-    for r in range(side):
-        copy(at(source.cells, ((row + r) * columns + column) * depth), at(box.cells, r * side * depth), side * depth)
-    box.columns, box.rows, box.depth, box.side = side, side, depth, side
+    side = source.side
+    copy_box(source, max(min(column, source.columns - side), 0), max(min(row, source.rows - side), 0), at(box.cells, 0))
+    box.columns, box.rows, box.depth, box.side = side, side, source.depth, side
 
 
 @inline
@@ -71,11 +76,3 @@ def score_boxes(
                 sum_a, sum_b = dot32(sum_a, load(a, j, 32), w), dot32(sum_b, load(b, j, 32), w)
                 sum_c, sum_d = dot32(sum_c, load(c, j, 32), w), dot32(sum_d, load(d, j, 32), w)
         scores[i], scores[i + 1], scores[i + 2], scores[i + 3] = total(sum_a), total(sum_b), total(sum_c), total(sum_d)
-
-
-@kernel
-def score_box(box: Bytes, weights: Chars, count: int) -> int:
-    sums = splat(0, np.int32, 8)
-    for block in range(count // 32):
-        sums = dot32(sums, load(box, 32 * block, 32), load(weights, 32 * block, 32))
-    return total(sums)

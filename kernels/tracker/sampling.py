@@ -12,8 +12,8 @@ from kernels.aot.maths import clamp
 from kernels.aot.vectors import Vector, at, average, bytes_at, convert, gather, load, prefetch, store, view
 
 MAX_FRAME_PX = 8192
-MAX_SIDE = 272  # of a patch
-MAX_PIXELS = 40000
+MAX_SIDE = 256  # of a patch
+MAX_PIXELS = 36000
 SMOOTH_STEP = 2.5  # source pixels a patch pixel, above which bilinear sampling aliases
 FOUR_ROWS_STEP = 5.0
 FOUR_ROWS_BYTES = 2048  # longer lines stay at two rows, or a large target would be bound by memory
