@@ -57,6 +57,11 @@ def generate(modules: list[str], exports: Exports, arch: str, variant: Variant) 
     tuning.loop_unrolling = True
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(whole, passes)
+    tidy = llvm.create_new_module_pass_manager()  # only now is it plain that a helper left uninlined never raises
+    tidy.add_ipsccp_pass()
+    tidy.add_simplify_cfg_pass()
+    tidy.add_global_dead_code_eliminate_pass()
+    tidy.run(whole, passes)
     whole.verify()
     return machine.emit_object(whole.clone()), machine.emit_assembly(whole)
 
