@@ -44,8 +44,8 @@ class Targets:
         self._frame, self._time = frame, time
         for target in self._targets:
             target.update(frame, time)
-        self._targets = [target for target in self._targets if target.chosen or not self._long_lost(target)]
         self._hide_twins()
+        self._targets = [target for target in self._targets if target.chosen or not self._long_lost(target)]
 
     def track(self, box: Box, earlier: Sequence[Image] = (), tracker: Tracker | None = None) -> int:
         """Follow a box that a person chose, on the current frame or else on the first of the `earlier` ones.

@@ -11,7 +11,7 @@ from edge.tracking.target import Target
 SAME_IOU = 0.5  # boxes that overlap this much are of one thing, whatever their classes
 INSIDE = 0.7  # as is a box with this share inside another of its kind
 NEAR_IOU = 0.2  # a detection of a target's class that overlaps it less is of something else
-UNSURE_WEIGHT = 0.5
+DOUBT_WEIGHT = 0.5  # of a pair whose detection is unsure, or whose target is lost
 RETURN_SIZES, RETURN_SIZES_S, MAX_RETURN_SIZES = 0.75, 1.0, 2.0  # how far from where it was lost a thing may turn up
 MAX_RETURN_RATIO = 3.0  # and how much its area may differ
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
@@ -23,7 +23,7 @@ TWIN_IOU = 0.65
 def match(targets: Collection[Target], detections: Detections) -> dict[Target, Detection]:
     """Pair them one to one, the best pair first."""
     candidates = [
-        (affinity * (1 if detection.sure else UNSURE_WEIGHT), target, detection)
+        (affinity * (1 if detection.sure else DOUBT_WEIGHT) * (1 if target.found else DOUBT_WEIGHT), target, detection)
         for target, box in ((target, target.box_at(detections.time)) for target in targets)
         for detection in detections.found
         if (affinity := _affinity(target, box, detection, detections.time))
