@@ -34,7 +34,7 @@ def segment_svm(problem, settings):
 
 
 class SegmentFitting(Fitting):
-    def scorer(self, recipe):
+    def scorer(self, recipe, rough=False):
         return self.as_scorer(segment_svm(self.problem, self.settings(recipe)), self.settings(recipe))
 
 

@@ -60,7 +60,8 @@ def next_tick(model: Model, state: State) -> bool:
         due = state.time
     if not (due <= state.time and (due > state.tick_time or not state.ticks)):
         return False
-    state.tick_time, state.ticks = due, min(state.ticks + 1, MAX_TICKS)
+    state.tick_time = due
+    state.ticks = 1 if state.inside else min(state.ticks + 1, MAX_TICKS)  # no segment reaches back into a zone
     back = (state.time - due) / interval if interval else 0.0
     for i in range(input_count(model) + 1):
         level = state.signals[i] + back * (state.signals_before[i] - state.signals[i])

@@ -43,7 +43,7 @@ class State:
     """All that is remembered of one stream."""
 
     started: int
-    ticks: int  # since the start, up to MAX_TICKS
+    ticks: int  # that a segment may reach back
     inside: int
     time: float
     time_before: float

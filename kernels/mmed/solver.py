@@ -44,15 +44,18 @@ def ascend(
     terms: Doubles,
     bounds: Longs,
     order: Longs,
+    passes: int,
     visits: int,
     cap: float,
     w: Floats,
     bias: Doubles,
     direction: Floats,
 ) -> None:
-    """Visit streams in the given order. In each, move α from the constraint that wants it least to that which wants
+    """Pass over the streams in the given order. In each, move α from the constraint that wants it least to that which wants
     it most. Stream i owns the rows from bounds[i] to bounds[i + 1]; `bias` holds the multiplier and Σ α·β."""
-    for visit in range(visits):
+    for visit in range(passes * visits):
+        if visit % visits == 0:
+            bias[0] += STIFFNESS * bias[1]
         stream, b = order[visit], bias[0] + STIFFNESS * bias[1]
         up, down, most, least, spare = SPARE, SPARE, 0.0, np.inf, cap
         for j in range(bounds[stream], bounds[stream + 1]):
@@ -79,4 +82,3 @@ def ascend(
         for block in range(width // LANES):
             store(w, block * LANES, load(w, block * LANES, LANES) + load(direction, block * LANES, LANES) * step)
         bias[1] += step * beta
-    bias[0] += STIFFNESS * bias[1]

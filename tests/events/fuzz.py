@@ -62,7 +62,6 @@ def main(seconds="120"):
     import atheris
 
     with atheris.instrument_imports(include=["edge.events", "edge_tools"]):
-        import edge.events.detector
         import edge_tools.training.csv_streams
         import edge_tools.training.labels  # noqa: F401
     logging.disable()

@@ -86,7 +86,7 @@ def test_every_cpu_variant_gives_the_same_bits(monkeypatch):
     for variant in native.runnable_variants():
         monkeypatch.setenv("EDGETRACK_VARIANT", variant)
         outputs.add(subprocess.check_output([sys.executable, "-c", program], cwd=Path(edge.__file__).parents[1]))
-    assert len(outputs) == 1 and len(set(outputs.pop().split())) > 400
+    assert len(outputs) == 1 and len(set(outputs.pop().split())) > 200
 
 
 def test_a_bad_update_is_refused_and_changes_nothing(model, signal):

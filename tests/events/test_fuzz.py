@@ -4,7 +4,24 @@ import random
 
 from tests.events.fuzz import SHEETS, small_model, try_model, try_sheet
 
-PIECES = [b"", b"0", b"-", b"9" * 30, b"e308", b"e-320", b'"', b",", b";", b":", b"\n", b"\r", b"\0", b"\xff", b"[", b"."]
+PIECES = [
+    b"",
+    b"0",
+    b"-",
+    b"9" * 30,
+    b"e308",
+    b"e-320",
+    b'"',
+    b",",
+    b";",
+    b":",
+    b"\n",
+    b"\r",
+    b"\0",
+    b"\xff",
+    b"[",
+    b".",
+]
 
 
 def changed(data, chance):

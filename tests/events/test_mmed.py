@@ -24,7 +24,11 @@ def every_constraint(features, stream, settings):
     for now in range(first + 1, end + 1):
         part = set(range(onset, min(now, over)))
         seen = len(part) / max(over - onset, 1)
-        mu = 1 if not part or seen >= settings.beta else max(0, seen - settings.alpha) / (settings.beta - settings.alpha or 1)
+        mu = (
+            1
+            if not part or seen >= settings.beta
+            else max(0, seen - settings.alpha) / (settings.beta - settings.alpha or 1)
+        )
         if 0 < len(part) < settings.shortest:
             continue
         lengths = range(settings.shortest, settings.longest + 1)
@@ -48,7 +52,9 @@ def random_problem(seed, count):
     return mmed.Problem(features, np.array(streams), np.eye(3))
 
 
-@given(st.integers(0, 1000), st.integers(1, 3), st.integers(3, 8), st.sampled_from([(0, 1), (0.25, 1), (0, 0.5), (1, 1)]))
+@given(
+    st.integers(0, 1000), st.integers(1, 3), st.integers(3, 8), st.sampled_from([(0, 1), (0.25, 1), (0, 0.5), (1, 1)])
+)
 def test_the_search_finds_the_worst_of_all_constraints(seed, shortest, longest, ramp):
     problem, settings = random_problem(seed, 3), mmed.Settings(1, *ramp, shortest, longest)
     w = np.random.default_rng(seed).normal(size=7)

@@ -70,7 +70,7 @@ def test_other_encodings_are_named_as_the_cause(saved, encoding):
         read_labels(saved(HEADER + "café,fall,1,2", encoding))
 
 
-@given(st.text("=+-@<>b1\",;|$é#", min_size=1, max_size=12), st.sampled_from(",;\t"))
+@given(st.text('=+-@<>b1",;|$é#', min_size=1, max_size=12), st.sampled_from(",;\t"))
 def test_a_name_stays_text_in_a_sheet_and_comes_back_whole(tmp_path_factory, name, separator):
     path = tmp_path_factory.getbasetemp() / "names.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -118,7 +118,9 @@ def log_of(*tracks):
     streams = []
     for target, (start, end, speed) in enumerate(tracks, 1):
         times = np.arange(start, end, 0.1)
-        streams.append(Stream(f"cafe0123-7/{target}", "cafe0123", "cafe0123-7", times, np.outer(times * speed, [1] * 4)))
+        streams.append(
+            Stream(f"cafe0123-7/{target}", "cafe0123", "cafe0123-7", times, np.outer(times * speed, [1] * 4))
+        )
     runs = {"7": "cafe0123-7", "cafe0123-7": "cafe0123-7"}
     return Recordings(("x", "y", "w", "h"), streams, runs=runs, ends_s={"cafe0123-7": 60})
 
@@ -143,7 +145,7 @@ def test_among_several_targets_a_typed_label_must_choose_and_a_mark_takes_the_li
 def test_an_event_that_was_not_tracked_counts_as_unseen_and_a_wrong_label_is_an_error():
     recordings = log_of((0, 10, 0))
     assert spans(recordings, ("7", "fall", 40, 42)) == [[]] and len(recordings.unseen) == 1
-    with pytest.raises(ValueError, match="5400 to 5520 s has no data.*hours and minutes"):
+    with pytest.raises(ValueError, match=r"5400 to 5520 s has no data.*hours and minutes"):
         spans(recordings, ("7", "fall", 5400, 5520))
     with pytest.raises(ValueError, match="no stream 'cafe0123-8'; the data has cafe0123-7"):
         spans(recordings, ("cafe0123-8", "fall", 2, 4))

@@ -99,7 +99,9 @@ def test_pieces_hold_each_event_once_all_the_quiet_and_nothing_unknown(layout):
     pieces = list(cut(0, stream(duration_s=200, spans=spans), "x", Clock(0.1, 1, 0.5, 0.5), 2))
     covered = np.zeros(2000, bool)
     for _, _, first, onset, over, end in pieces:
-        assert list(kinds[first:end]) == ["quiet"] * (onset - first) + ["event"] * (over - onset) + ["quiet"] * (end - over)
+        assert list(kinds[first:end]) == ["quiet"] * (onset - first) + ["event"] * (over - onset) + ["quiet"] * (
+            end - over
+        )
         covered[first:end] = True
     assert sum(piece.onset < piece.over for piece in pieces) == sum(name == "x" for name, _, _ in layout)
     assert np.array_equal(covered, kinds != "?")

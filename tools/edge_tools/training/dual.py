@@ -7,7 +7,7 @@ from edge import native
 
 LANES = 32  # the kernel takes rows in whole vectors
 DELTA, BETA, ALPHA = range(3)
-PASSES_A_CHECK, MAX_CHECKS = 10, 60
+PASSES_A_CHECK, MAX_CHECKS = 20, 25
 IDLE_ROUNDS = 3  # a constraint that bears no weight for this long is dropped; the search finds it again if need be
 
 Doubles = NDArray[np.float64]
@@ -52,10 +52,10 @@ class Dual:
         problem = self._rows.ctypes.data, len(self._w), self._terms.ctypes.data, bounds.ctypes.data
         solution = self._w.ctypes.data, self._bias.ctypes.data, direction.ctypes.data
         delta, beta, alpha = self._terms.T
+        order = self._random.permuted(np.tile(active, (PASSES_A_CHECK, 1)), axis=1).ravel()
+        schedule = order.ctypes.data, PASSES_A_CHECK, len(active), self._cap
         for _ in range(MAX_CHECKS):
-            orders = self._random.permuted(np.tile(active, (PASSES_A_CHECK, 1)), axis=1).copy(order="C")
-            for address in range(orders.ctypes.data, orders.ctypes.data + orders.nbytes, orders[0].nbytes):
-                ascend(*problem, address, len(active), self._cap, *solution)
+            ascend(*problem, *schedule, *solution)
             slack = np.maximum.reduceat(delta - self._rows @ self._w - self.b * beta, bounds[active]).clip(0)
             norm, imbalance = float(self._w @ self._w) / 2, float(alpha @ beta)
             value = float(alpha @ delta) - norm - self.b * imbalance

@@ -14,7 +14,7 @@ from edge_tools.training.examples import Examples
 CODE_WEIGHT, ZONE_WEIGHT = 0.7, 3.0  # of a code, and of a zone's channel, against another channel
 HALF_WEIGHT, LAST_WEIGHT = 1.3, 4.0  # of the mean of half an event, and of the last tick, which makes a detector quick
 SHORTEST = 0.15  # segment, in typical events
-GAP = 0.02
+ROUGH = 0.01  # the mean error in an event's slack that is good enough for comparing recipes
 
 
 class Recipe(NamedTuple):
@@ -57,9 +57,9 @@ class Fitting:
         cap = recipe.c / len(self._lengths)
         return mmed.Settings(cap, recipe.alpha, recipe.beta, shortest, int(self._lengths.max()))
 
-    def scorer(self, recipe: Recipe) -> Scorer:
+    def scorer(self, recipe: Recipe, rough: bool = False) -> Scorer:
         settings = self.settings(recipe)
-        return self.as_scorer(mmed.train(self.problem, settings, GAP), settings)
+        return self.as_scorer(mmed.train(self.problem, settings, ROUGH * recipe.c if rough else 0), settings)
 
     def as_scorer(self, solution: mmed.Solution, settings: mmed.Settings) -> Scorer:
         """Fold the standardising of the features into the weights."""

@@ -72,8 +72,8 @@ class Problem:
         return found
 
 
-def train(problem: Problem, settings: Settings, gap: float = GAP) -> Solution:
-    """Add the worst constraints and solve again, until the best solution is within `gap` of the optimum."""
+def train(problem: Problem, settings: Settings, leeway: float = 0.0) -> Solution:
+    """Add the worst constraints and solve again, until the best solution is within GAP, plus `leeway`, of the optimum."""
     dual = Dual(problem.width, len(problem.streams), settings.cap)
     best, lower = Solution(problem.weights(dual.w), 0.0, np.inf), 0.0
     for _ in range(MAX_ROUNDS):
@@ -82,7 +82,8 @@ def train(problem: Problem, settings: Settings, gap: float = GAP) -> Solution:
         objective = float(w @ w / 2 + settings.cap * found[..., 0].max(axis=1).sum())
         if objective < best.objective:
             best = Solution(weights, dual.b, objective)
-        if best.objective - lower <= gap * best.objective:
+        enough = GAP * best.objective + leeway
+        if best.objective - lower <= enough:
             break
         owners, kinds = np.nonzero(found[..., 0] > 0)
         _, mu, delta, *ticks = found[owners, kinds].T
@@ -91,5 +92,5 @@ def train(problem: Problem, settings: Settings, gap: float = GAP) -> Solution:
         psi = problem.pool(onsets, part_stops) - problem.pool(starts, stops)
         beta = (part_stops > onsets).astype(float) - (stops > starts)  # the bias cancels between two segments
         dual.add(owners, mu[:, None] * psi, mu * beta, mu * delta)
-        lower = dual.solve(tolerance=max(gap / 3 * best.objective, 0.1 * (best.objective - lower)))
+        lower = dual.solve(tolerance=max(enough / 3, 0.1 * (best.objective - lower)))
     return best

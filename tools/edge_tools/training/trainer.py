@@ -118,7 +118,7 @@ class Trainer:
         for number, fold in enumerate(self.folds):
             fitting = self.fitting(channels, without_fold=number)
             for recipe in recipes:
-                scored[recipe] += self.score(fitting.encoder, fitting.scorer(recipe), fold)
+                scored[recipe] += self.score(fitting.encoder, fitting.scorer(recipe, rough=True), fold)
                 self._bar.update()
         trials = []
         for recipe, streams in scored.items():
@@ -134,6 +134,10 @@ class Trainer:
         shuffled = [pieces[index] for index in np.random.default_rng(0).permutation(len(pieces))]
         events = [piece for piece in shuffled if piece.onset < piece.over]
         quiet = [piece for piece in shuffled if piece.onset == piece.over]
+        if not any(piece.first < piece.onset for piece in pieces):
+            raise ValueError(
+                f"training needs quiet stretches between the examples of {self.name!r}, and there are none"
+            )
         self._pieces, self._spare = events[:MAX_EVENTS] + quiet[:MAX_QUIET_PIECES], quiet[MAX_QUIET_PIECES:]
         self.examples = Examples(self._pieces, self.compiled, self.length_s)
 
