@@ -21,7 +21,7 @@ import edge
 from edge.sources.demo import MODEL
 
 SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
-LOOP, FRAMES, ROUNDS = 30, 1500, 5
+LOOP, FRAMES, ROUNDS = 30, 4000, 3
 EDGETRACK = [sys.executable, "-m", "edge_tools"]
 # Prints when each frame message was in its hands. The monotonic clock is the same in every process.
 CLIENT = """
@@ -103,11 +103,11 @@ def main():
     for name, size in SIZES.items():
         for count in (1, 8):
             frames, boxes = scene(size, count)
-            total, tracking, logged, _ = min(through_runtime(frames, boxes, FRAMES * 4 // count) for _ in range(ROUNDS))
+            total, tracking, logged, _ = min(through_runtime(frames, boxes, FRAMES // count) for _ in range(ROUNDS))
             latency = np.median(through_runtime(frames, boxes, 150, fps=30)[3])
             with tempfile.TemporaryDirectory() as folder:
                 video = cv2.VideoWriter(path := f"{folder}/video.mp4", cv2.VideoWriter.fourcc(*"mp4v"), 30, size)
-                for index in range(20 * LOOP):
+                for index in range(10 * LOOP):
                     video.write(frames[index % LOOP])
                 video.release()
                 starts, peaks = zip(*(as_a_command(path, boxes) for _ in range(3)), strict=True)
