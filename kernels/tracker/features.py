@@ -35,7 +35,7 @@ QUADS = MAX_PIXELS // 4 + 2 * PAD
 CELLS = QUADS // 4
 DIRECTIONS = 8
 LIGHT, RED, YELLOW, BRIGHTER, DARKER, KINDS = range(DIRECTIONS, DIRECTIONS + 6)
-LENGTHS = (1.0, 5**0.5, 2**0.5, 5**0.5) * 2  # of the directions (1, 0), (2, 1), (1, 1), (1, 2), ...
+LENGTHS = np.sqrt([1, 5, 2, 5] * 2)  # of the directions (1, 0), (2, 1), (1, 1), (1, 2), ...
 
 
 @record
