@@ -9,8 +9,8 @@ import numpy as np
 
 from kernels.aot.language import Doubles, Longs, export, inline, kernel
 
-QUIET, FIRES, BEATS_EARLIER, BEATS_ALL = range(4)
-KINDS = 4
+STAGES = 4  # of an event, each with its own worst constraints: more in a round makes for fewer rounds
+QUIET, BEATS_ALL, FIRES, BEATS_EARLIER, KINDS = 0, 1, 2, 2 + STAGES, 2 + 2 * STAGES
 VIOLATION, MU, DELTA, PART_STOP, RIVAL_START, RIVAL_STOP = range(6)  # a constraint; its part starts with the event
 FIELDS = 6
 
@@ -73,8 +73,9 @@ def search(
             mu = 1.0 if seen >= beta else (seen - alpha) / (beta - alpha) if seen > alpha else 0.0
             if mu == 0:
                 continue
-            part, kind = _f(worth, onset, now), BEATS_ALL if now == over else BEATS_EARLIER
-            _offer(out, slot + FIRES, part, mu, 1.0, now, first, first)
+            stage = STAGES * (now - onset - 1) // (over - onset)
+            part, kind = _f(worth, onset, now), BEATS_ALL if now == over else BEATS_EARLIER + stage
+            _offer(out, slot + FIRES + stage, part, mu, 1.0, now, first, first)
             _offer(out, slot + kind, part - loud, mu, 1.0, now, loud_start, loudest)
             for stop in range(onset + 1, (end if now == over else now) + 1):
                 if mu * (1 + best[stop] - part) <= out[(slot + kind) * FIELDS + VIOLATION]:

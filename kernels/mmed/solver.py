@@ -51,8 +51,10 @@ def ascend(
     bias: Doubles,
     direction: Floats,
 ) -> None:
-    """Pass over the streams in the given order. In each, move α from the constraint that wants it least to that which wants
-    it most. Stream i owns the rows from bounds[i] to bounds[i + 1]; `bias` holds the multiplier and Σ α·β."""
+    """In each stream in turn, move α from the constraint that wants it least to that which wants it most.
+
+    Stream i owns the rows from bounds[i] to bounds[i + 1]; `bias` holds the multiplier and Σ α·β.
+    """
     for visit in range(passes * visits):
         if visit % visits == 0:
             bias[0] += STIFFNESS * bias[1]

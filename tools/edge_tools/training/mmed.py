@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from edge import native
 from edge_tools.training.dual import Doubles, Dual
 
-KINDS = 4  # quiet before the start; the part fires; the part beats earlier segments; the whole event beats all
+KINDS = 10  # quiet before the start; the whole event beats all; at 4 stages, the part fires and beats what came before
 GAP, MAX_ROUNDS = 0.01, 60
 Longs = NDArray[np.int64]
 
@@ -73,7 +73,7 @@ class Problem:
 
 
 def train(problem: Problem, settings: Settings, leeway: float = 0.0) -> Solution:
-    """Add the worst constraints and solve again, until the best solution is within GAP, plus `leeway`, of the optimum."""
+    """Add the worst constraints and solve again, until within GAP, plus `leeway`, of the optimum."""
     dual = Dual(problem.width, len(problem.streams), settings.cap)
     best, lower = Solution(problem.weights(dual.w), 0.0, np.inf), 0.0
     for _ in range(MAX_ROUNDS):
