@@ -15,8 +15,7 @@ READY := .venv/.build $(KERNELS)
 DEV := .venv/.dev $(KERNELS)
 
 .DELETE_ON_ERROR:
-.PHONY: all help demo test lint wheels test-installs test-arm test-picamera demo-model bench-events bench-falls
-.PHONY: bench-runtime bench-boards soak power-cuts fuzz-events fuzz-runtime clean
+.PHONY: $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
 
 all: $(READY) ## install into .venv and compile the kernels
 
@@ -59,6 +58,15 @@ bench-runtime: $(DEV) ## time a frame from the source to a client and the log
 
 bench-boards: $(READY) build/wheel-aarch64 build/bookworm/.built ## estimate each Pi's frame time (needs llvm-19)
 	python benchmarks/boards.py
+
+bench-replay: $(DEV) ## time replay on a day of log
+	python benchmarks/replay.py
+
+bench-page: $(DEV) ## time what the page and clips add to a frame
+	python benchmarks/page.py
+
+demo-picture: $(DEV) ## make the README's moving picture again (needs chromium)
+	python docs/make_demo_picture.py
 
 soak: $(DEV) ## run a day of frames through the real process
 	python tests/runtime/soak.py
