@@ -22,7 +22,7 @@ from edge_tools.replay.wording import clock, with_progress
 
 LONGEST_SIDE_PX = 1280  # VP8 takes a tenth of a second for a 1080p frame
 LONGEST_HOLD_S = 1.0  # a longer gap between pictures is cut out
-# Blue, green, red; the same colours as on the page.
+# Blue, green, red; like the page's.
 COLOURS = ((153, 211, 52), (248, 189, 56), (21, 204, 250), (252, 132, 192), (60, 146, 251), (182, 114, 244))
 ALERT, PLAIN, INK = (133, 113, 251), (240, 232, 226), (20, 15, 12)
 ZONE_COLOURS = {"occupied": ALERT, "unknown": (36, 191, 251)}
@@ -76,11 +76,12 @@ def _pictures(run: Run, footage: Footage, on_damage: OnDamage) -> Iterator[tuple
 def draw(image: Image, view: Message) -> Image:
     scale = image.shape[1] / view["size"][0]
 
-    def outline(points: Any, colour: tuple[int, ...], thickness: int, name: str) -> None:
+    def outline(points: Any, colour: tuple[int, ...], thickness: int, name: str = "") -> None:
         pixels = np.round(np.array(points, float) * scale).astype(np.int32)
         cv2.polylines(image, [pixels], len(pixels) > 2, colour, thickness, cv2.LINE_AA)
-        top, left = min((y, x) for x, y in pixels.tolist())
-        _tag(image, name, left, top, colour)
+        if name:
+            top, left = min((y, x) for x, y in pixels.tolist())
+            _tag(image, name, left, top, colour)
 
     for zone in view["zones"]:
         outline(zone["points"], ZONE_COLOURS.get(zone["state"], PLAIN), 1, zone["name"])
@@ -88,14 +89,16 @@ def draw(image: Image, view: Message) -> Image:
     for target in view["targets"]:
         name = " ".join(filter(None, [f"#{target['id']}", target.get("class")]))
         if target["box"]:
-            x, y, w, h = target["box"]
-            corners = cv2.boxPoints(((x + w / 2, y + h / 2), (w, h), target.get("angle") or 0))
-            outline(corners, COLOURS[(target["id"] - 1) % len(COLOURS)], 2, f"{name} {target['confidence']:.0%}")
+            (x, y, w, h), colour = target["box"], COLOURS[(target["id"] - 1) % len(COLOURS)]
+            outline([(x, y), (x + w, y), (x + w, y + h), (x, y + h)], colour, 2, f"{name} {target['confidence']:.0%}")
+            if target.get("angle") is not None:
+                middle, turn = np.array([x + w / 2, y + h / 2]), np.radians(target["angle"])
+                outline([middle, middle + np.array([np.sin(turn), -np.cos(turn)]) * min(w, h) / 2], colour, 2)
         else:
             lost.append((f"{name} lost", ZONE_COLOURS["unknown"]))
     alerts = [(f"{event_name(event)} #{event['target']}", ALERT) for event in view["under_way"]]
-    for row, (text, colour) in enumerate([(clock(view["time"]), PLAIN), *alerts, *lost], 1):
-        _tag(image, text, 6, 4 + 22 * row, colour)
+    for row, (text, tone) in enumerate([(clock(view["time"]), PLAIN), *alerts, *lost], 1):
+        _tag(image, text, 6, 4 + 22 * row, tone)
     return image
 
 

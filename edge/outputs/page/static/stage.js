@@ -68,11 +68,14 @@ export function drawStage(view, draft = {}) {
     stroke(`${colourOf(Number(id))}b0`);
   }
   for (const target of view.targets.filter(({ box }) => box)) {
-    const points = corners(target.box, target.angle);
-    path(points, true);
+    path(corners(target.box), true);
     stroke(colourOf(target.id));
+    if (target.angle != null) {
+      path(needle(target.box, target.angle));
+      stroke(colourOf(target.id));
+    }
     const name = [`#${target.id}`, target.class, `${Math.round(target.confidence * 100)}%`].filter(Boolean).join("  ");
-    tag(name, [0, 1].map((axis) => Math.min(...points.map((point) => point[axis]))), colourOf(target.id));
+    tag(name, target.box, colourOf(target.id));
   }
   if (draft.box) outline(corners(draft.box), true, "#ffffff");
   if (draft.points) {
@@ -84,10 +87,12 @@ export function drawStage(view, draft = {}) {
   }
 }
 
-function corners([x, y, w, h], degrees = 0) {
-  const [cos, sin] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
-  const offsets = [[-w / 2, -h / 2], [w / 2, -h / 2], [w / 2, h / 2], [-w / 2, h / 2]];
-  return offsets.map(([dx, dy]) => [x + w / 2 + dx * cos - dy * sin, y + h / 2 + dx * sin + dy * cos]);
+const corners = ([x, y, w, h]) => [[x, y], [x + w, y], [x + w, y + h], [x, y + h]];
+
+/** From the middle of a box towards what was its top; `degrees` are clockwise. */
+function needle([x, y, w, h], degrees) {
+  const [radians, length] = [(degrees * Math.PI) / 180, Math.min(w, h) / 2];
+  return [0, length].map((far) => [x + w / 2 + far * Math.sin(radians), y + h / 2 - far * Math.cos(radians)]);
 }
 
 function drawGrid(context, width, height) {
