@@ -1,7 +1,7 @@
 """What the runtime adds to tracking: cost, latency, start, memory and log. `make bench-runtime`.
 
-Every case has one event model, the log, and the socket with a client reading in another process. Costs are CPU time
-of all threads, so the log's are included.
+Every case has one event model, the log and the socket. Costs are CPU time of all threads, so the log's are included;
+the share is of the trackers' own. Latency is the median at 30 fps, to a client in another process.
 """
 
 import os
@@ -51,7 +51,7 @@ def scene(size, count):
     return frames, boxes[:count]
 
 
-def through_runtime(frames, boxes, count, fps=None, **settings):
+def through_runtime(frames, boxes, count, fps=None, watched=False, **settings):
     """CPU seconds a frame, of which the trackers', log bytes a frame, and each frame's latency."""
     spent, update = [0.0], edge.Tracker.update
 
@@ -65,8 +65,9 @@ def through_runtime(frames, boxes, count, fps=None, **settings):
         socket, log, in_hand = Path(folder, "s"), Path(folder, "log"), []
         jitter = np.random.default_rng(0).uniform(0, 5e-4, count).tolist()  # as a sensor's times have
         with edge.Runtime({"socket": socket, "log": log, "models": [MODEL], "boxes": boxes, **settings}) as runtime:
-            client = subprocess.Popen([sys.executable, "-c", CLIENT, socket], stdout=subprocess.PIPE, text=True)
-            client.stdout.readline()
+            if watched:
+                client = subprocess.Popen([sys.executable, "-c", CLIENT, socket], stdout=subprocess.PIPE, text=True)
+                client.stdout.readline()
             edge.Tracker.update, began = timed, time.process_time()
             for index in range(count):
                 if fps:
@@ -74,7 +75,7 @@ def through_runtime(frames, boxes, count, fps=None, **settings):
                 in_hand.append(time.monotonic())
                 runtime.step(frames[index % LOOP], index / 30 + jitter[index])
         total, edge.Tracker.update = time.process_time() - began, update
-        read = list(map(float, client.communicate()[0].split()))
+        read = list(map(float, client.communicate()[0].split())) if watched else []
         size = sum(path.stat().st_size for path in log.iterdir())
     return total / count, spent[0] / count, size / count, np.subtract(read, in_hand) if fps else None
 
@@ -96,15 +97,23 @@ def as_a_command(source, boxes):
         return first, peak_kb / 1024
 
 
+def beyond_tracking(frames, boxes, watched):
+    """The trackers' time, the rest in words, and log bytes, from the best of a few rounds."""
+    rounds = (through_runtime(frames, boxes, FRAMES // len(boxes), watched=watched) for _ in range(ROUNDS))
+    total, tracking, logged, _ = min(rounds)
+    return tracking, f"{(total - tracking) * 1e3:.3f} ({total / tracking - 1:.0%})", logged
+
+
 def main():
     cv2.setNumThreads(1)
-    print("| Case | Trackers, ms | The rest, ms | Share | Latency, ms | Log, bytes | Start, s | Memory, MB |")
+    print("| Targets | Trackers, ms | The rest, ms | With a client | Latency, ms | Log, B | Start, s | Memory, MB |")
     print("|---" * 8 + "|")
     for name, size in SIZES.items():
         for count in (1, 8):
             frames, boxes = scene(size, count)
-            total, tracking, logged, _ = min(through_runtime(frames, boxes, FRAMES // count) for _ in range(ROUNDS))
-            latency = np.median(through_runtime(frames, boxes, 150, fps=30)[3])
+            tracking, alone, logged = beyond_tracking(frames, boxes, watched=False)
+            watched = beyond_tracking(frames, boxes, watched=True)[1]
+            latency = np.median(through_runtime(frames, boxes, 150, fps=30, watched=True)[3])
             with tempfile.TemporaryDirectory() as folder:
                 video = cv2.VideoWriter(path := f"{folder}/video.mp4", cv2.VideoWriter.fourcc(*"mp4v"), 30, size)
                 for index in range(10 * LOOP):
@@ -112,9 +121,8 @@ def main():
                 video.release()
                 starts, peaks = zip(*(as_a_command(path, boxes) for _ in range(3)), strict=True)
             print(
-                f"| {count} at {name} | {tracking * 1e3:.3f} | {(total - tracking) * 1e3:.3f} "
-                f"| {total / tracking - 1:.0%} | {latency * 1e3:.2f} | {logged:.0f} "
-                f"| {statistics.median(starts):.2f} | {max(peaks):.0f} |",
+                f"| {count} at {name} | {tracking * 1e3:.3f} | {alone} | {watched} | {latency * 1e3:.2f} "
+                f"| {logged:.0f} | {statistics.median(starts):.2f} | {max(peaks):.0f} |",
                 flush=True,
             )
     total, _, logged, _ = through_runtime(scene(SIZES["480p"], 0)[0], [], 18_000, acquire={"method": "motion"})

@@ -72,14 +72,15 @@ class Runtime:
             self._resize(frame)
         time = self._clock.advance(time)
         orders, marks = self._sort(self._inbox.take()) if self._inbox.waiting else ((), ())
+        told = [(order.command, order.past) for order in orders] if orders else ()
         pipeline, acquirer = self._pipeline, self._acquirer
         detections = acquirer.look(frame, time, pipeline.targets) if acquirer else None
-        messages, steps, replies = pipeline.step(frame, time, [(one.command, one.past) for one in orders], detections)
+        messages, steps, replies = pipeline.step(frame, time, told, detections)
         self._targets = messages[0]["targets"]
         self.outputs.publish(messages, frame, steps)
-        for order, answer in zip(orders, replies, strict=False):
-            self._answer(order, answer)
-        if marks:
+        if orders or marks:
+            for order, answer in zip(orders, replies, strict=True):
+                self._answer(order, answer)
             messages += self._mark(marks)
         if self._health.count(time, perf_counter() - began):
             messages += self._report()
