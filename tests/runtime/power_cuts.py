@@ -15,15 +15,16 @@ from pathlib import Path
 
 import edge
 from edge.outputs.log import segments
-from tests.runtime.rig import BOX, first, start_service
+from tests.runtime.rig import BOX, first, start_service, until
 
 
-def cut_the_power(folder, after_s):
+def cut_the_power(folder, after_s, once_synced=False):
     """One run and its end. Gives the seconds of frames that were heard but are not in the log."""
     process = start_service(folder, "--box", ",".join(map(str, BOX)))
     try:
         client = edge.Client(folder / "s")
         heard = [first(client, lambda message: message["type"] == "frame")]
+        until(lambda: not once_synced or (folder / "synced").exists())
         deadline = time.monotonic() + after_s
         while (left_s := deadline - time.monotonic()) > 0:
             heard += filter(None, [client.receive(left_s)])

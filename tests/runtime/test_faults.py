@@ -33,8 +33,8 @@ def check_logging_resumes(client, running, log):
 
 
 def test_a_restart_after_a_power_cut_needs_no_repair_and_no_record_is_wrong(home):
-    for after_s in (0.05, 2.5, 1.3):
-        cut_the_power(home, after_s)
+    for after_s, once_synced in [(0.05, False), (0.5, True), (0.0, True)]:
+        cut_the_power(home, after_s, once_synced)
     assert of_type("frame", edge.read_log(home / "log", on_damage=lambda _: None))
 
 

@@ -60,7 +60,7 @@ class Progress(Output):
             self.say(printable(f"  log      {log.unlogged} messages were lost; {''.join(log.problems) or log.folder}"))
         elif log:
             self.say(printable(f"  log      {log.folder}"))
-            self.say(printable(f"\nSee it again: edgetrack replay {shlex.quote(str(log.folder))} --view"))
+            self.say("\n" + printable(f"See it again: edgetrack replay {shlex.quote(str(log.folder))} --view"))
 
     def _show(self, frame: Message) -> None:
         length, count = self._source.length, frame["frame"] + 1
