@@ -64,6 +64,7 @@ def test_a_picamera2_built_for_another_numpy(examine, tmp_path, monkeypatch):
 
 def test_a_device_closed_to_this_user_names_its_group(examine, tmp_path, monkeypatch):
     (tmp_path / "video0").touch()
+    (tmp_path / "video0").chmod(0o660)
     monkeypatch.setattr("pathlib.Path.group", lambda _: "video")
     monkeypatch.setattr("os.access", lambda path, _: path.name != "video0")
     assert "usermod -aG video" in examine("")[1]["permissions"]
@@ -77,6 +78,13 @@ def test_the_camera_of_a_running_edgetrack_is_left_alone(faults, examine):
         assert lines["service"].startswith("ok") and lines["camera"].startswith("ok")
         source.problem = "camera picamera: no picture is arriving"
         assert "no picture" in examine("source = 'picamera'")[1]["service"]
+
+
+def test_the_services_config_is_held_to_the_units_sandbox(examine, tmp_path, monkeypatch):
+    monkeypatch.setattr(doctor, "SERVICE_CONFIG", tmp_path / "config.toml")
+    lines = examine("log = 'elsewhere'")[1]
+    assert failing(lines) == ["service", "log"]
+    assert "journalctl" in lines["service"] and "ReadWritePaths" in lines["log"]
 
 
 def test_a_streams_password_is_not_shown(stream, examine):

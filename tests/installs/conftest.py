@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 def run(tmp_path):
     """Run a command as a user would: outside the checkout, and without its code on the path."""
     env = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "EDGETRACK_VARIANT")}
-    env |= {"XDG_STATE_HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+    env |= {"XDG_STATE_HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path), "PIP_COMPILE": "0"}
 
     def finished(*command, status=0, **more):
         result = subprocess.run(command, cwd=tmp_path, env=env | more, capture_output=True, text=True, timeout=900)

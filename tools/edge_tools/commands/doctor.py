@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 import shutil
+import stat
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -23,7 +24,6 @@ SERVICE_CONFIG = Path("/etc/edgetrack/config.toml")
 DEVICES = Path("/dev")
 CAMERA_WAIT_S = 12.0  # longer than a stream takes to give up
 FRAME_BYTES = 200  # what a frame with one target may take in the log
-JOIN = "run sudo usermod -aG {} $USER, and log in again"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +62,7 @@ class Doctor:
         try:
             self._config = load_config(self._path, self._flags)
         except PermissionError:
-            raise OSError(f"{self._path} may not be read; {JOIN.format(self._path.group())}") from None
+            raise OSError(f"{self._path} may not be read; {_join(self._path)}") from None
         return str(self._path)
 
     def cpu(self) -> str:
@@ -111,11 +111,13 @@ class Doctor:
 
     def permissions(self) -> str:
         devices = [path for pattern in ("video*", "media*", "dma_heap/*") for path in DEVICES.glob(pattern)]
-        if closed := [path for path in devices if path.group() != "root" and not os.access(path, os.R_OK | os.W_OK)]:
-            raise OSError(f"{closed[0]} may not be opened; {JOIN.format(closed[0].group())}")
+        if closed := [
+            path for path in devices if path.stat().st_mode & stat.S_IWGRP and not os.access(path, os.R_OK | os.W_OK)
+        ]:
+            raise OSError(f"{closed[0]} may not be opened; {_join(closed[0])}")
         home = places.SERVICE_LOG.parent
         if home.exists() and not os.access(home, os.R_OK):
-            raise OSError(f"the service's log and socket are closed to this user; {JOIN.format(home.group())}")
+            raise OSError(f"the service's log and socket are closed to this user; {_join(home)}")
         return f"{len(devices)} camera devices, none closed to this user"
 
     def service(self) -> str:
@@ -177,6 +179,14 @@ class Doctor:
 def _has_failed(source: Source) -> bool:
     """Silence alone is no failure, since a stream takes seconds to start."""
     return bool(source.live and source.problem and not source.problem.endswith(SILENT))
+
+
+def _join(path: Path) -> str:
+    try:
+        group = path.group()
+    except KeyError:  # it has no name here
+        group = str(path.stat().st_gid)
+    return f"run sudo usermod -aG {group} $USER, and log in again"
 
 
 def _named(place: str | bool) -> str | None:
