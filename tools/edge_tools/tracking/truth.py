@@ -37,7 +37,9 @@ def read_truth(path: Path, one_based: bool = False) -> Boxes:
             rows.append(_box(cells, columns, len(above)))
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
-    return np.subtract(np.reshape(rows, (-1, 4)), [one_based, one_based, 0, 0], dtype=np.float64)
+    truth = np.array(rows, np.float64).reshape(-1, 4)
+    truth[:, :2] -= one_based
+    return truth
 
 
 def _cells(line: str) -> list[str]:
