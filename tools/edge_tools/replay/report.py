@@ -34,7 +34,7 @@ def report(run: Run, summary: Summary) -> Iterator[str]:
     gaps = [counted(len(summary.pauses), "pause") + " in the frames"] if summary.pauses else []
     gaps += [counted(summary.missing, "message") + " missing from the log"] if summary.missing else []
     yield from _section("gaps", ", ".join(gaps), summary.pauses, lambda gap: f"{clock(gap[0])} to {clock(gap[1])}")
-    tracks = f"{len(summary.tracks):,}{_lost(sum(track.losses for track in summary.tracks.values()))}"
+    tracks = f"{len(summary.tracks):,}{_lost(sum(len(track.losses) for track in summary.tracks.values()))}"
     yield from _section("tracks", tracks, summary.tracks.items(), _track)
     events = [episode for episode in summary.episodes if episode.fired is not None]
     yield from _section("events", _tally(events), events, _episode)
@@ -64,7 +64,7 @@ def _tally(episodes: list[Episode]) -> str:
 
 def _track(item: tuple[int, Track]) -> str:
     number, track = item
-    return f"{clock(track.start)} to {clock(track.end)}  {track.label or 'target'} {number}{_lost(track.losses)}"
+    return f"{clock(track.start)} to {clock(track.end)}  {track.label or 'target'} {number}{_lost(len(track.losses))}"
 
 
 def _episode(episode: Episode) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from edge.messages import Message
 from edge.outputs.log import Damage
@@ -19,7 +19,11 @@ class Track:
     end: float
     label: str | None
     found: bool = True
-    losses: int = 0
+    turns: list[float] = field(default_factory=list)  # when it was lost, found, lost, ...
+
+    @property
+    def losses(self) -> list[Span]:
+        return list(zip(self.turns[::2], [*self.turns[1::2], self.end], strict=False))
 
 
 @dataclass(slots=True)
@@ -92,7 +96,7 @@ class Summary:
                         track = tracks[target["id"]] = Track(time, time, target.get("class"))
                     track.end = time
                     if track.found == (target["box"] is None):
-                        track.losses += track.found
+                        track.turns.append(time)
                         track.found = not track.found
             elif kind == "status":
                 self._add_status(message)

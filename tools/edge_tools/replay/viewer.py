@@ -56,14 +56,16 @@ class Reel:
         summary = self._summary
         end = max(self._end, summary.end)
         unread = self._reading.is_alive() and summary.end < end
+        tracks = list(summary.tracks.items())
         clips = [span for _, span in list(self._clip_spans.values())]
         return {
             "key": run.key,
             "start": self._start,
             "end": end,
             "read": max(summary.end - self._start, 0) / (end - self._start or 1) if unread else 1,
-            "tracks": [(track.start, track.end, id) for id, track in list(summary.tracks.items())],
-            "events": [(one.began, end if one.ended is None else one.ended) for one in summary.episodes],
+            "tracks": [(track.start, track.end, id) for id, track in tracks],
+            "losses": [(*loss, id) for id, track in tracks for loss in track.losses],
+            "events": [(one.began, end if one.ended is None else one.ended, one.fired) for one in summary.episodes],
             "pictures": [(self._start, end)] if self.footage.whole else clips,
         }
 

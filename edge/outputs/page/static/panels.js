@@ -55,11 +55,11 @@ function updateTarget(row, target, view) {
   setPill(row, target.state);
   const gauges = [{ name: "confidence", share: target.confidence, text: `${Math.round(target.confidence * 100)}%`, kind: "" }];
   for (const { name, threshold } of view.models) {
-    // The tick stands for the threshold, and the bar runs from two below it to one above.
+    // The tick stands for the threshold, two thirds along. Scores have no bounds, so the bar flattens at both ends.
     const score = view.scores.find((entry) => entry.name === name && entry.target === target.id)?.score ?? null;
     const kind = score !== null && score >= threshold ? "score over" : "score";
-    const share = score === null ? 0 : (score - threshold + 2) / 3;
-    gauges.push({ name, share, text: score?.toFixed(2) ?? "–", kind, hint: `Fires at ${threshold.toFixed(2)}` });
+    const share = score === null ? 0 : 1 / (1 + Math.exp(threshold - score) / 2);
+    gauges.push({ name, share, text: `${score?.toFixed(1) ?? "–"} / ${threshold.toFixed(1)}`, kind, hint: "The score, and the threshold at which it fires" });
   }
   const create = ({ name }) => element("div", "", element("span", "", name), element("i", ""), element("span", ""));
   fill(row.lastChild, gauges, ({ name, hint }) => [name, hint], create, (gauge, { share, text, kind, hint = "" }) => {

@@ -9,7 +9,7 @@ const LEAST_SPAN_S = 2;
 const canvas = $("timeline");
 
 export class Timeline {
-  run = null; // {start, end, tracks, events, pictures, labels}
+  run = null; // {start, end, tracks, losses, events, pictures, labels}
   time = 0;
   #span = Infinity; // seconds in sight; infinite while the whole run is
   #from = 0;
@@ -43,7 +43,7 @@ export class Timeline {
   }
 
   draw() {
-    const { start, end, tracks, events, pictures, labels } = this.run;
+    const { start, end, tracks, losses, events, pictures, labels } = this.run;
     const span = this.#visible();
     if (this.time < this.#from || this.time > this.#from + span) this.#from = this.time - span / 2;
     this.#from = clamp(this.#from, start, Math.max(end - span, start));
@@ -52,10 +52,10 @@ export class Timeline {
     const [context, width, height] = freshContext(canvas);
     Object.assign(context, { font: "11px Inter, system-ui, sans-serif", textBaseline: "middle" });
     const paint = (fillStyle) => Object.assign(context, { fillStyle });
-    const bar = (row, [from, to], colour, lane = 0, lanes = 1) => {
+    const bar = (row, [from, to], colour, lane = 0, lanes = 1, least = 2) => {
       const [left, right] = [Math.max(this.#x(from), GUTTER), Math.min(this.#x(to), width)];
       const pitch = (ROW - 8) / lanes;
-      if (right >= left) paint(colour).fillRect(left, RULER + row * ROW + 4 + lane * pitch, Math.max(right - left, 2), pitch - (lanes > 1));
+      if (right >= left) paint(colour).fillRect(left, RULER + row * ROW + 4 + lane * pitch, Math.max(right - left, least), pitch - (lanes > 1));
     };
 
     ROWS.forEach((name, row) => {
@@ -70,7 +70,9 @@ export class Timeline {
 
     const lanes = Math.min(new Set(tracks.map(([, , id]) => id)).size, 4);
     for (const [from, to, id] of tracks) bar(0, [from, to], colourOf(id), (id + lanes - 1) % lanes, lanes);
-    for (const interval of events) bar(1, interval, "#fb7185");
+    for (const [from, to, id] of losses) bar(0, [from, to], "#0c0f14b0", (id + lanes - 1) % lanes, lanes, 0);
+    for (const interval of events) bar(1, interval, "#fb718566");
+    for (const [, , fired] of events) if (fired !== null) bar(1, [fired, fired], "#fb7185");
     for (const interval of pictures) bar(2, interval, "#475569");
     for (const label of labels) {
       bar(3, [label.start, label.end], "#fbbf24");
