@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -56,6 +57,8 @@ def open_source(config: Config) -> Source:
         from edge.sources.demo import Demo
 
         return Demo()
+    if re.search(r"[\ud800-\udfff]", str(path.absolute())):  # OpenCV crashes on these
+        raise ValueError(f"the path {str(path.absolute())!a} is not UTF-8 text: rename it")
     if path.is_dir():
         from edge.sources.folder import Folder
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import cast
 
 import cv2
+import numpy as np
 
 from edge.sources import Image, Source
 from edge.tracking.inputs import MAX_FRAME_PX
@@ -37,11 +38,14 @@ class Folder(Source):
         self.dropped = 0
         for index, file in enumerate(self._files):
             try:
-                image = cv2.imread(str(file))
+                data = np.fromfile(file, np.uint8)  # `imread` crashes on a name that is not UTF-8
+                image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
+            except OSError:
+                image = None
             except cv2.error:  # OpenCV refuses by the header, past OPENCV_IO_MAX_IMAGE_PIXELS
                 raise ValueError(f"{file} is over the limit of {MAX_FRAME_PX} px a side") from None
             if image is None:
                 self.dropped += 1
-                self.problem = f"{self.dropped} images could not be read and were skipped; the last was {file.name}"
+                self.problem = f"{self.dropped} images could not be read and were skipped; the last was {file.name!a}"
             else:
                 yield cast(Image, image), index / self._fps

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import edge.sources
@@ -46,21 +47,23 @@ class Day(live.LiveSource):
         super().__init__("day", self._drive)
 
     def _drive(self):
-        for _ in range(9000):
+        for _ in range(300):
             self._wanted.acquire()
-            index = next(_frames)
-            yield self._pictures[-1 if index % 1800 >= 1710 else index % 120], time.monotonic()
+            yield self._pictures[0], time.monotonic()
         raise OSError("unplugged")
 
     def __iter__(self):
-        index, jumps = 0, itertools.cycle([0.0, 57 * 365 * 86400.0, 1e9])
-        for frame in super().__iter__():
-            if frame and index % 108_000 == 0:
-                time.time = lambda zero=next(jumps): zero + time.monotonic()  # noqa: B008
-            if frame:
-                self._wanted.release()
-                frame, index = (frame[0], index / 30), index + 1
-            yield frame
+        """Only one frame a second goes through the capture thread, or handing over would take most of the time."""
+        jumps = itertools.cycle([0.0, 57 * 365 * 86400.0, 1e9])
+        for captured in super().__iter__():
+            if not captured:
+                yield None
+                continue
+            self._wanted.release()
+            for index in itertools.islice(_frames, 30):
+                if index % 108_000 == 0:
+                    time.time = partial(lambda zero: zero + time.monotonic(), next(jumps))
+                yield self._pictures[-1 if index % 1800 >= 1710 else index % 120].copy(), index / 30
 
 
 def sync_slowly(descriptor, sync=os.fdatasync):

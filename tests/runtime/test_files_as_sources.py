@@ -1,5 +1,6 @@
 """Videos and folders of images, as phones, cameras and people make them."""
 
+import os
 import struct
 from fractions import Fraction
 
@@ -133,6 +134,14 @@ def test_an_unreadable_image_is_counted_and_keeps_its_place_in_time(tmp_path):
     source, _, times = read(tmp_path, fps=1)
     assert (times, source.dropped) == ([0, 2], 1)
     assert "2.png" in source.problem
+
+
+def test_a_name_that_is_not_utf_8_is_no_crash(tmp_path):
+    odd = tmp_path / os.fsdecode(b"caf\xe9.png")
+    odd.write_bytes(cv2.imencode(".png", picture())[1].tobytes())
+    assert len(read(tmp_path)[1]) == 1
+    with pytest.raises(ValueError, match="not UTF-8"):
+        read(odd)
 
 
 def test_an_empty_folder_is_refused(tmp_path):

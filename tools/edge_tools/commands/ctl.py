@@ -72,7 +72,7 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
         case "drop":
             return ["Dropped all targets" if args.target is None else f"Dropped target {args.target}"]
         case "mark" if mark := answer["mark"]:
-            whose = "" if mark["target"] is None else f" for target {mark['target']}"
+            whose = ", for no one target (see --target)" if mark["target"] is None else f" for target {mark['target']}"
             return [f"Marked {mark['name']} from {mark['start']:.2f} s to {mark['end']:.2f} s{whose}"]
         case "mark":
             return [f"Begun; finish it with: edgetrack ctl mark {args.name} --end"]
