@@ -23,7 +23,7 @@ class Target:
         self.found = False
         self.box: Box = tracker.box  # where it was last found
         self.found_at = self.found_since = self._found_before = time
-        self.confirmed_at, self.confirmed_box, self.misses = time, self.box, 0  # by the acquirer
+        self.confirmed_at, self.misses = time, 0  # when the acquirer last saw it, and how many looks ago
         self._trail: deque[tuple[float, Box]] = deque(maxlen=TRAIL_FRAMES)
         self.resume(frames, time)
 
@@ -54,9 +54,6 @@ class Target:
         self.tracker.correct(frame, box)
         self._note(True, time)
 
-    def confirm(self, time: float) -> None:
-        self.confirmed_at, self.confirmed_box, self.misses = time, self.box, 0
-
     def hide(self) -> None:
         """Call it lost on this frame, although the tracker has found something."""
         self.found, self.found_at = False, self._found_before
@@ -83,7 +80,7 @@ class Target:
             sx, sy = frame.shape[1] / self._shape[1], frame.shape[0] / self._shape[0]
             self.tracker.rescale(sx, sy)
             self._shape = frame.shape
-            self.box = self.confirmed_box = self.box[0] * sx, self.box[1] * sy, self.box[2] * sx, self.box[3] * sy
+            self.box = self.box[0] * sx, self.box[1] * sy, self.box[2] * sx, self.box[3] * sy
             self._trail.clear()
         return self.tracker.update(frame)[0]
 

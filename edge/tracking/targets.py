@@ -5,17 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 from edge.tracking.acquire import matching
-from edge.tracking.acquire.boxes import apart, shift
+from edge.tracking.acquire.boxes import shift
 from edge.tracking.acquire.detections import Detection, Detections
 from edge.tracking.inputs import Box, Image
 from edge.tracking.target import Target
 from edge.tracking.tracker import Tracker
 
 STUCK_LOOKS = 3  # a target is given up only after this many looks have missed it, however rare looks are
-STUCK_SIZES = (
-    0.5  # one that has moved further than this since it was last confirmed may be a thing too small to detect,
-)
-MOVING_PATIENCE = 4  # and gets this many times as long
 
 
 class Targets:
@@ -80,7 +76,7 @@ class Targets:
                 with suppress(ValueError):  # a box that the tracker refuses leaves it as it was
                     self._correct(target, pairs[target], detections)
             if target in pairs or matching.is_occupied(target.box_at(detections.time), detections):
-                target.confirm(self._time)
+                target.confirmed_at, target.misses = self._time, 0
             else:
                 target.misses += 1
                 if self._stuck(target):
@@ -137,7 +133,4 @@ class Targets:
         return not target.found and self._time - target.found_at > self.forget_s
 
     def _stuck(self, target: Target) -> bool:
-        if target.chosen or target.misses < STUCK_LOOKS:
-            return False
-        patience = MOVING_PATIENCE if apart(target.confirmed_box, target.box) > STUCK_SIZES else 1
-        return self._time - target.confirmed_at > patience * self.forget_s
+        return not target.chosen and target.misses >= STUCK_LOOKS and self._time - target.confirmed_at > self.forget_s

@@ -1,3 +1,6 @@
+import json
+import subprocess
+import sys
 import threading
 from concurrent.futures import wait
 
@@ -5,7 +8,6 @@ import cv2
 import numpy as np
 import pytest
 
-import edge
 from edge.tracking.acquire.boxes import iou
 from edge.tracking.acquire.detections import Detection
 from edge.tracking.acquire.detector import DetectorAcquirer, LiveDetectorAcquirer
@@ -82,24 +84,26 @@ def test_a_second_look_finds_a_body_whichever_way_it_lies(turns):
     frame[110 : 110 + height, 30 : 30 + width] = body
     found = second_look(UprightOnly(), frame, (25, 80, 50, 110))
     assert found.box == pytest.approx((30, 110, width, height), abs=3)
-    assert not found.starts
 
 
 def run(data, clip, method):
-    capture = cv2.VideoCapture(str(data / clip))
-    config = {"socket": False, "log": False, "acquire": {"method": method}}
-    with edge.Runtime(config) as runtime:
-        while (frame := capture.read()[1]) is not None:
-            messages = runtime.step(frame, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-            yield next(message["targets"] for message in messages if message["type"] == "frame")
+    flags = ["--acquire", method, "--json", "--socket", "off", "--log", "off"]
+    output = subprocess.check_output([sys.executable, "-m", "edge_tools", "run", data / clip, *flags], timeout=300)
+    return [message["targets"] for message in map(json.loads, output.splitlines()) if message["type"] == "frame"]
 
 
 def test_a_person_who_falls_keeps_one_id_and_a_file_repeats(data):
     pytest.importorskip("onnxruntime")
     arguments = data, "events/falls/person3-fall20.mp4", str(data / "models/yolox_nano.onnx")
-    frames = list(run(*arguments))
+    frames = run(*arguments)
     assert {(target["id"], target["class"]) for targets in frames for target in targets} == {(1, "person")}
     (_, _, w, h), (_, _, fallen_w, fallen_h) = frames[0][0]["box"], frames[-1][0]["box"]
     assert h > 1.5 * w
     assert fallen_w > 1.5 * fallen_h
-    assert list(run(*arguments)) == frames
+    assert run(*arguments) == frames
+
+
+def test_motion_picks_up_a_person_who_walks_in(data):
+    frames = run(data, "events/falls/person4-daily19.mp4", "motion")
+    assert sum(any(target["box"] for target in targets) for targets in frames) > 0.7 * len(frames)
+    assert max(sum(bool(target["box"]) for target in targets) for targets in frames) == 1

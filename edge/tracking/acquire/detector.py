@@ -3,9 +3,9 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from edge.tracking.acquire.acquirer import Acquirer
-from edge.tracking.acquire.boxes import iou
+from edge.tracking.acquire.boxes import iou, nesting
 from edge.tracking.acquire.detections import Detection, Detections
-from edge.tracking.acquire.matching import NEAR_IOU, SAME_IOU
+from edge.tracking.acquire.matching import INSIDE, NEAR_IOU
 from edge.tracking.acquire.second_look import second_look
 from edge.tracking.acquire.yolo import Yolo
 from edge.tracking.backlog import Backlog
@@ -38,11 +38,13 @@ class DetectorAcquirer(Acquirer):
             self.problem = str(error)
             return None
         self.problem = None
-        return self._heeding_zones(found)
+        sure = [it.box for it in found if it.sure]  # an unsure box inside a sure one is a part of the same thing
+        return self._heeding_zones([it for it in found if it.sure or all(nesting(it.box, b) <= INSIDE for b in sure)])
 
     def _look_again(self, frame: Image, box: Box, found: list[Detection]) -> list[Detection]:
         again = second_look(self._model, frame, box)
-        if again is None or any(it.sure >= again.sure and iou(it.box, again.box) > SAME_IOU for it in found):
+        known = (it.box for it in found if again and it.sure >= again.sure)
+        if again is None or any(nesting(other, again.box) > INSIDE for other in known):
             return found
         return [again, *(it for it in found if it.sure or iou(it.box, again.box) <= NEAR_IOU)]
 

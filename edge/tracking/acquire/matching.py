@@ -77,9 +77,14 @@ def is_tracked(detection: Detection, targets: Collection[Target], time: float) -
 
 
 def twins(targets: Collection[Target]) -> Iterator[Target]:
-    """Acquired targets that sit on the same thing as another, which a person chose or which has held it for longer."""
+    """Acquired targets that sit on the same thing as another with a better claim to it."""
     for a, b in combinations([target for target in targets if target.found], 2):
         if a.found and b.found and not (a.chosen and b.chosen) and shared_area(a.box, b.box):
-            by_motion = a.label is None and b.label is None
-            if iou(a.box, b.box) > TWIN_IOU or (by_motion and nesting(a.box, b.box) > INSIDE):
-                yield max(a, b, key=lambda target: (not target.chosen, target.found_since, target.id))
+            # One box inside another is two things only while a detector tells them apart.
+            one_kind = a.label == b.label and (a.label is None or a.misses > 1 or b.misses > 1)
+            if iou(a.box, b.box) > TWIN_IOU or (one_kind and nesting(a.box, b.box) > INSIDE):
+                yield min(a, b, key=_claim)
+
+
+def _claim(target: Target) -> tuple[bool, bool, float, int]:
+    return target.chosen, target.misses <= 1, -target.found_since, -target.id

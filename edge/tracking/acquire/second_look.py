@@ -13,10 +13,12 @@ from edge.tracking.inputs import Box, Image
 
 CONTEXT = 1.6  # the side of what is looked at, in longer sides of the box: room for a standing person to lie down
 MIN_IOU = 0.1
+# A turned room is easily taken for a person, so a box may fill only so much of the view and grow only so much in area.
+MAX_SHARE, MAX_GROWTH = 0.85, 2.0
 
 
 def second_look(model: Yolo, frame: Image, box: Box) -> Detection | None:
-    """The best detection that overlaps the box. It starts no target."""
+    """The best detection that overlaps the box. It starts no target: that would start more false than true."""
     x, y, w, h = box
     side = max(round(CONTEXT * max(w, h)), 2)
     left, top = round(x + (w - side) / 2), round(y + (h - side) / 2)
@@ -28,7 +30,8 @@ def second_look(model: Yolo, frame: Image, box: Box) -> Detection | None:
     for found in model.detect(mosaic):
         corners = _in_view(found.box, tile) / scale + (left, top)
         (x0, y0), (x1, y1) = np.clip(np.sort(corners, axis=0), 0, frame.shape[1::-1]).tolist()
-        if iou(box, seen := (x0, y0, x1 - x0, y1 - y0)) > MIN_IOU:
+        seen = x0, y0, x1 - x0, y1 - y0
+        if iou(box, seen) > MIN_IOU and max(seen[2:]) < MAX_SHARE * side and seen[2] * seen[3] < MAX_GROWTH * w * h:
             return found._replace(box=seen, starts=False)
     return None
 
