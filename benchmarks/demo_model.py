@@ -16,11 +16,11 @@ from edge_tools.training.recordings import Runs, track
 from edge_tools.training.streams import Span
 from edge_tools.training.trainer import Trainer
 
-FLIGHTS, FLIGHT_S = 40, 26
+FLIGHTS, FLIGHT_S = 60, 26
 
 
 def main() -> None:
-    runs, flights = Runs(BOX), {}
+    runs, flights = Runs([*BOX, "seen"]), {}
     for seed in range(FLIGHTS):
         flights[str(seed)] = flight = random_flight(seed, FLIGHT_S, dive_every_s=18, cloud_every_s=16)
         source = Demo(flight)
@@ -28,11 +28,11 @@ def main() -> None:
     recordings = runs.recordings()
     for stream in recordings.streams:
         flight = flights[stream.run]
-        middles = stream.values[:, :2] + stream.values[:, 2:] / 2
+        middles = stream.values[:, :2] + stream.values[:, 2:4] / 2
         astray = np.hypot(*(middles - flight.path[np.round(stream.times * FPS).astype(int), :2]).T) > 50
         for start, end in flight.dives:  # a dive that the tracker missed teaches nothing
             missed = astray[(start <= stream.times) & (stream.times <= end)].any() or end > stream.times[-1]
-            stream.spans.append(Span(None if missed else "dive", start, end))
+            stream.spans.append(Span("dive", start, end).doubtful() if missed else Span("dive", start, end))
     trainer = Trainer(recordings, "dive")
     trainer.channel_sets = {"motion": trainer.channel_sets["motion"]}  # so that it outlasts changes to the tracker
     trained = trainer.train()

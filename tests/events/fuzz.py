@@ -8,6 +8,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 V1 = Path(__file__).with_name("v1")
 SHEETS = [
     b'\xef\xbb\xbfFalls;;\r\nStream;Event;Start (s);End\r\na;fall;0:01,5;2 s\r\n"a";\'=1;1,25;3\r\n',
@@ -44,9 +46,10 @@ def try_model(data):
 def try_sheet(data, path):
     from edge_tools.training.csv_streams import read_csv
     from edge_tools.training.labels import apply_labels, read_labels
+    from edge_tools.training.streams import Recordings, Stream
 
-    path.write_bytes(SHEETS[-1])
-    recordings, read = read_csv(path), False
+    stream = Stream("a", "a", "a", np.arange(5.0), np.ones((5, 4)))
+    recordings, read = Recordings(("x", "y", "w", "h"), [stream]), False
     path.write_bytes(data)
     with suppress(ValueError):
         labels, read = read_labels(path), True

@@ -38,4 +38,7 @@ def test_a_changed_model_is_refused_or_runs():
 
 def test_a_changed_sheet_is_refused_or_sound(tmp_path):
     chance = random.Random(0)
-    assert {try_sheet(changed(sheet, chance), tmp_path / "sheet.csv") for sheet in SHEETS * 400} == {True, False}
+    assert {try_sheet(changed(sheet, chance), tmp_path / str(n)) for n, sheet in enumerate(SHEETS * 400)} == {
+        True,
+        False,
+    }

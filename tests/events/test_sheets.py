@@ -139,7 +139,7 @@ def test_among_several_targets_a_typed_label_must_choose_and_a_mark_takes_the_li
     with pytest.raises(ValueError, match="several targets at 2 s; name one of cafe0123-7/1, cafe0123-7/2"):
         spans(log_of((0, 10, 0), (0, 10, 5)), ("7", "fall", 2, 4))
     found = spans(log_of((0, 10, 0), (0, 10, 5)), ("7", "fall", 2, 4), guess=True)
-    assert found == [[Span(None, 2, 4)], [Span("fall", 2, 4)]]
+    assert found == [[Span(None, 2, 6)], [Span("fall", 2, 4)]]
 
 
 def test_an_event_that_was_not_tracked_counts_as_unseen_and_a_wrong_label_is_an_error():

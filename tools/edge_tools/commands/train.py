@@ -51,10 +51,10 @@ def run(args: argparse.Namespace) -> int:
         recordings = read_recordings(args.data, config, inputs)
         zone = _find_zone(args.zone, config, recordings) if args.zone else None
         names = _label(recordings, args, labels, zone)
-        trainers = [Trainer(recordings, name, zone) for name in names]  # each checks its examples before any trains
+        trainers = [Trainer(recordings, name, zone, args.false_alarms) for name in names]  # each checks its examples
         events = []
         while trainers:
-            trained = trainers.pop(0).train(args.false_alarms)
+            trained = trainers.pop(0).train()
             _report(trained, args.false_alarms)
             if zone:
                 _compare_with_approach(trained, recordings, zone)

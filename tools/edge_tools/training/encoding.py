@@ -27,7 +27,9 @@ def channel_sets(inputs: Sequence[str], zoned: bool) -> dict[str, list[str]]:
     box, zone, others = ([name for name in names if name.startswith(family)] for family in ("box:", "zone:", "input:"))
     if not is_boxed(inputs):
         return {"all channels": others}
-    motion = [name for name in box if name not in PLACE] + (zone if zoned else [])
+    seen = [name for name in others if name.startswith("input:seen:")]  # a box jumps when its target is found again
+    others = [name for name in others if name not in seen]
+    motion = [name for name in box if name not in PLACE] + seen + (zone if zoned else [])
     sets = {"motion": motion, "motion and place": [*motion, *PLACE]}
     changes = [name for name in others if not (name.startswith("input:look") and name.endswith(":level"))]
     if changes != others:  # how a thing looks belongs to one scene, while how its look changes may carry over

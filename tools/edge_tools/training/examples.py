@@ -8,8 +8,7 @@ import numpy as np
 
 from edge.events.compiled import Compiled
 from edge.events.model import MAX_TICKS, Clock
-from edge_tools.training.measures import GRACE
-from edge_tools.training.streams import Doubles, Stream, within
+from edge_tools.training.streams import GRACE, Doubles, Stream, within
 
 # Lengths are in typical events, so that nothing depends on the unit of time or on the frame rate.
 TICKS = 64  # at most this many to an event; more cost time and gained nothing

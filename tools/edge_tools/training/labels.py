@@ -88,8 +88,9 @@ def _place(recordings: Recordings, label: Label, streams: list[Stream], guess: b
     chosen, _ = max(rivals, key=lambda rival: rival[0].values[rival[1], :4].std(axis=0).sum())
     if len(rivals) > 1:
         logging.warning("%s: of %s, taking %s, which moved most", label.where, names, chosen.name)
+    event = Span(label.event, label.start, label.end)
     for stream, _ in present:
-        stream.spans.append(Span(label.event if stream is chosen else None, label.start, label.end))
+        stream.spans.append(event if stream is chosen else event.doubtful())
 
 
 def _merged(spans: list[Span]) -> list[Span]:

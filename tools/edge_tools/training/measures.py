@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
-from edge_tools.training.streams import Doubles, Stream, within
+from edge_tools.training.streams import GRACE, Doubles, Stream, within
 
-GRACE = 1.0  # a score may stay high for this many event lengths after an event, at no cost
 MAX_INTERVAL_S = 1.0  # a longer gap between frames is not time watched, unless the stream is always that slow
 
 
@@ -115,8 +114,12 @@ class Measures:
 
     def nttod(self, thresholds: Doubles) -> Doubles:
         """The mean share of an event's frames that is seen by the first firing; 1 for a miss."""
+        return np.asarray(self.each_nttod(thresholds).mean(axis=0))
+
+    def each_nttod(self, thresholds: Doubles) -> Doubles:
+        """A row for each event."""
         shares = [(_first_above(event.scores, thresholds) + 1) / len(event.scores) for event in self.events]
-        return np.asarray(np.minimum(shares, 1).mean(axis=0))
+        return np.asarray(np.minimum(shares, 1))
 
     def nttod_at(self, false_positive_rate: float) -> float:
         return float(self.nttod(self.thresholds(np.array([false_positive_rate])))[0])

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from edge.events.zones import Zone
 
 EPSILON_S = 1e-6  # labels are inclusive, and their times were rounded
+GRACE = 1.0  # a score may stay high for this many event lengths after an event, at no cost
 Doubles = NDArray[np.float64]
 
 
@@ -16,6 +17,10 @@ class Span(NamedTuple):
     name: str | None  # None: not known to be an event, nor to be quiet
     start: float
     end: float
+
+    def doubtful(self) -> "Span":
+        """The time to leave out if this may or may not be an event."""
+        return Span(None, self.start, self.end + GRACE * (self.end - self.start))
 
 
 @dataclass

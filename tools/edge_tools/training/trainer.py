@@ -16,17 +16,16 @@ from edge_tools.training.encoding import channel_sets
 from edge_tools.training.examples import Examples, Piece, cut, time_scale
 from edge_tools.training.fitting import Fitting, Recipe
 from edge_tools.training.measures import Measures, Outcome, Scored
-from edge_tools.training.streams import Recordings, Stream
+from edge_tools.training.streams import Doubles, Recordings, Stream
 from edge_tools.training.threshold import threshold_for
 
 MIN_EVENTS = 5
 MIN_Z = 3.0  # out-of-fold scores must beat chance by this many standard errors
 FALSE_PER_HOUR = 1.0
 RECIPES = (Recipe(30, 0.2, 0.85), Recipe(8, 0.2, 1), Recipe(120, 0.15, 0.65), Recipe(60, 0, 0.5), Recipe(300, 0.2, 0.8))
-FALSE_POSITIVE_RATES = np.linspace(
-    0.02, 0.2, 10
-)  # settings compete on their mean NTtoD over these, less their ROC area
-CLEAR_GAIN = 0.005  # by which a later choice must beat an earlier one
+# Settings compete on their mean NTtoD, less their ROC area. The mean is over these rates, which is steady, and over
+# the threshold that will be used, which is what matters but hangs on a few peaks; it counts IN_USE times.
+FALSE_POSITIVE_RATES, IN_USE = np.linspace(0.02, 0.2, 10), 2
 HOLD = 0.5  # an alert outlasts a dip of this many typical events
 MAX_EVENTS, MAX_QUIET_PIECES = 250, 200  # trained on at once, which bounds time and memory
 
@@ -50,18 +49,20 @@ class Trial(NamedTuple):
     recipe: Recipe
     scored: list[Scored]
     measures: Measures
-    cost: float
+    costs: Doubles  # of each event
 
 
 class Trainer:
     recipes: tuple[Recipe, ...] = RECIPES
     fitting_type = Fitting
 
-    def __init__(self, recordings: Recordings, name: str, zone: Zone | None = None) -> None:
+    def __init__(
+        self, recordings: Recordings, name: str, zone: Zone | None = None, false_per_hour: float = FALSE_PER_HOUR
+    ) -> None:
         count = sum(len(stream.events(name)) for stream in recordings.streams)
         if count < MIN_EVENTS:
             raise ValueError(f"there are {count} examples of {name!r}; training needs {MIN_EVENTS}, and 20 do better")
-        self.name, self.zone = name, zone
+        self.name, self.zone, self._false_per_hour = name, zone, false_per_hour
         self.clock, self.length_s = time_scale(recordings.streams, name)
         self.hold_s = max(HOLD * self.length_s, 2 * self.clock.period_s)
         self.compiled = Compiled(recordings.inputs, self.clock, zone)
@@ -78,7 +79,7 @@ class Trainer:
         )
 
     @threadpool_limits.wrap(1)  # type: ignore[untyped-decorator]  # quicker on small matrices, and repeatable
-    def train(self, false_per_hour: float = FALSE_PER_HOUR) -> Trained:
+    def train(self) -> Trained:
         best = self._choose()
         if (z := best.measures.chance_z(self.length_s)) < MIN_Z:
             raise ValueError(
@@ -89,7 +90,7 @@ class Trainer:
         scorer = fitting.scorer(best.recipe)
         # The last model is none of the folds', so it must also keep to the rate on what it was trained on.
         own = self._measure(self.score(fitting.encoder, scorer, [stream for fold in self.folds for stream in fold]))
-        threshold = max(threshold_for(measures, false_per_hour) for measures in (best.measures, own))
+        threshold = max(threshold_for(measures, self._false_per_hour) for measures in (best.measures, own))
         threshold = float(np.ceil(threshold * 1e4) / 1e4)
         event = Event(self.name, threshold, self.length_s, self.hold_s, self.clock, fitting.encoder, scorer, self.zone)
         return Trained(event, best.measures, best.channels, best.recipe, len(self.folds), self.kept_together)
@@ -123,8 +124,9 @@ class Trainer:
         trials = []
         for recipe, streams in scored.items():
             measures = self._measure(streams)
-            cost = float(measures.nttod(measures.thresholds(FALSE_POSITIVE_RATES)).mean()) - measures.roc_area
-            trials.append(Trial(channels, recipe, streams, measures, cost))
+            in_use = [threshold_for(measures, self._false_per_hour)] * IN_USE
+            costs = measures.each_nttod(np.append(measures.thresholds(FALSE_POSITIVE_RATES), in_use)).mean(axis=1)
+            trials.append(Trial(channels, recipe, streams, measures, costs - measures.roc_area))
         return trials
 
     def _measure(self, scored: list[Scored]) -> Measures:
@@ -149,8 +151,10 @@ class Trainer:
 
 
 def _best(trials: list[Trial]) -> Trial:
+    """A later choice must win by a standard error, or few events would pick by luck."""
     best = trials[0]
     for trial in trials[1:]:
-        if trial.cost < best.cost - CLEAR_GAIN:
+        gains = best.costs - trial.costs
+        if gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)):
             best = trial
     return best
