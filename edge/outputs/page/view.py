@@ -35,6 +35,7 @@ def view_of(hello: Message, frame: Message, status: Message, events: Iterable[Me
         "scores": frame.get("scores", ()),
         "under_way": frame.get("events", ()),
         "events": list(events),
+        "wall": status.get("wall"),
         "fps": status.get("fps"),
         "problems": status.get("problems", ()),
     }

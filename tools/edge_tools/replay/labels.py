@@ -10,6 +10,7 @@ import msgspec
 
 from edge.files import read_small, write_atomically
 from edge_tools.tables import Table, as_text, text
+from edge_tools.training.labels import read_labels
 
 COLUMNS = ["stream", "event", "start", "end"]
 MAX_BYTES = 4 << 20
@@ -36,21 +37,17 @@ class LabelSheet:
         self._lock = threading.Lock()
 
     def read(self) -> list[Label]:
-        if not self.path.exists():
+        if not self.path.exists() or not any(Table(self.path, COLUMNS[1:])):
             return []
-        read_small(self.path, MAX_BYTES)
-        table, labels = Table(self.path, COLUMNS), []
-        places = [table.columns.index(column) for column in COLUMNS]
-        for line, cells in table:
-            stream, event, start, end = (cells[place] for place in places)
-            run, _, target = text(stream).rpartition("/")
-            run, number = (run, int(target)) if run and target.isdecimal() else (text(stream), None)
-            times = table.seconds(line, "start", start), table.seconds(line, "end", end)
-            labels.append(Label(run, number, text(event), *times))
+        labels = []
+        for row in read_labels(self.path):
+            run, _, target = row.stream.rpartition("/")
+            whose = (run, int(target)) if run and target.isdecimal() else (row.stream, None)
+            labels.append(Label(*whose, row.event, row.start, row.end))
         return labels
 
     def add(self, label: Label) -> None:
-        if not text(label.event) or not label.event.isprintable() or label.start >= label.end:
+        if not text(label.event) or not label.event.isprintable() or round(label.start, 3) >= round(label.end, 3):
             raise ValueError("a label needs a name, and a start before its end")
         with self._lock:
             rows = self._rows()
@@ -65,7 +62,7 @@ class LabelSheet:
         if not self.path.exists():
             return []
         labels = self.read()
-        rows = [row for row in csv.reader(io.StringIO(read_small(self.path, MAX_BYTES).decode("utf-8-sig"))) if row]
+        rows = [row for row in csv.reader(io.StringIO(read_small(self.path, MAX_BYTES).decode("utf-8-sig"), None)) if row]
         if rows[0] != COLUMNS or len(rows) != len(labels) + 1:
             raise ValueError(
                 f"{self.path} has a layout of its own, which saving would spoil; name another with --labels"

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from datetime import UTC, datetime
 from itertools import islice
+from time import localtime, strftime
 from typing import Any
 
 from edge.outputs.log.names import size_of
-from edge_tools.replay.selection import Run
+from edge_tools.replay.selection import ALWAYS, Run
 from edge_tools.replay.summary import Episode, Summary, Track
 from edge_tools.replay.wording import clock, counted
 
-LISTED = 10  # of each kind; the rest are counted
+LISTED = 10  # of each kind, unless a part of the run was chosen
+DATED_AFTER_S = 600  # this far into a run, its own clock no longer tells a person when something happened
 
 
 def title(run: Run, summary: Summary) -> str:
@@ -21,37 +22,40 @@ def title(run: Run, summary: Summary) -> str:
 
 
 def report(run: Run, summary: Summary) -> Iterator[str]:
+    listed = LISTED if run.spans == (ALWAYS,) else None
+
+    def section(name: str, text: str, items: Collection[Any] = (), word: Callable[[Any], str] = str) -> Iterator[str]:
+        yield f"  {name:12}{text or 'none'}"
+        yield from (f"{'':16}{word(item)}" for item in islice(items, listed))
+        if listed and len(items) > listed:
+            yield f"{'':16}and {len(items) - listed:,} more; --from or --event lists all"
+
     yield title(run, summary)
     if summary.wall is not None:
-        yield from _section(
-            "date", f"{datetime.fromtimestamp(summary.wall, UTC):%Y-%m-%d %H:%M} UTC, by the board's clock"
-        )
+        yield from section("date", f"{_date(summary.wall)}, by the board's clock")
     span = f", from {clock(summary.start)} to {clock(summary.end)}" if summary.frames else ""
-    yield from _section("frames", f"{summary.frames:,}{span}")
+    yield from section("frames", f"{summary.frames:,}{span}")
     if summary.frame_ms is not None:
-        yield from _section("frame time", f"{summary.frame_ms:.2f} ms, at worst {summary.worst_ms:.1f} ms")
-    yield from _section("drops", counted(summary.dropped, "frame") if summary.dropped else "")
+        yield from section("frame time", f"{summary.frame_ms:.2f} ms, at worst {summary.worst_ms:.1f} ms")
+    yield from section("drops", counted(summary.dropped, "frame") if summary.dropped else "")
     gaps = [counted(len(summary.pauses), "pause") + " in the frames"] if summary.pauses else []
     gaps += [counted(summary.missing, "message") + " missing from the log"] if summary.missing else []
-    yield from _section("gaps", ", ".join(gaps), summary.pauses, lambda gap: f"{clock(gap[0])} to {clock(gap[1])}")
+    yield from section("gaps", ", ".join(gaps), summary.pauses, lambda gap: f"{clock(gap[0])} to {clock(gap[1])}")
     tracks = f"{len(summary.tracks):,}{_lost(sum(len(track.losses) for track in summary.tracks.values()))}"
-    yield from _section("tracks", tracks, summary.tracks.items(), _track)
+    yield from section("tracks", tracks, summary.tracks.items(), _track)
     events = [episode for episode in summary.episodes if episode.fired is not None]
-    yield from _section("events", _tally(events), events, _episode)
+    yield from section("events", _tally(events), events, _episode)
     if marks := [episode for episode in summary.episodes if episode.fired is None]:
-        yield from _section("marks", _tally(marks), marks, _episode)
+        yield from section("marks", _tally(marks), marks, _episode)
     if run.clips:
-        yield from _section("clips", f"{counted(len(run.clips), 'file')}, {sum(map(size_of, run.clips)) / 1e6:.1f} MB")
+        yield from section("clips", f"{counted(len(run.clips), 'file')}, {sum(map(size_of, run.clips)) / 1e6:.1f} MB")
     if problems := [f"{summary.problems[kind]} (about {n:,} s)" for kind, n in summary.problem_seconds.most_common()]:
-        yield from _section("problems", str(len(problems)), problems)
-    yield from _section("damage", counted(len(summary.damage), "place") if summary.damage else "", summary.damage)
+        yield from section("problems", str(len(problems)), problems)
+    yield from section("damage", counted(len(summary.damage), "place") if summary.damage else "", summary.damage)
 
 
-def _section(name: str, text: str, items: Collection[Any] = (), word: Callable[[Any], str] = str) -> Iterator[str]:
-    yield f"  {name:12}{text or 'none'}"
-    yield from (f"{'':16}{word(item)}" for item in islice(items, LISTED))
-    if len(items) > LISTED:
-        yield f"{'':16}and {len(items) - LISTED:,} more"
+def _date(wall: float) -> str:
+    return strftime("%Y-%m-%d %H:%M:%S %Z", localtime(wall))
 
 
 def _lost(count: int) -> str:
@@ -72,4 +76,6 @@ def _episode(episode: Episode) -> str:
     end = "the end" if episode.ended is None else clock(episode.ended)
     target = "" if episode.target is None else f", target {episode.target}"
     began = f", began at {clock(episode.began)}" if episode.began < start - 0.01 else ""
-    return f"{clock(start)} to {end}  {episode.name}{target}{began}"
+    date = f" ({_date(episode.wall)})" if episode.wall and start > DATED_AFTER_S else ""
+    when = clock(start) if episode.ended == start else f"{clock(start)} to {end}"
+    return f"{when}  {episode.name}{target}{began}{date}"

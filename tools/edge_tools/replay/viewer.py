@@ -88,7 +88,7 @@ class Reel:
         view = view_of(latest["hello"] or self._summary.hello, latest["frame"], latest["status"], self._events(time))
         if not latest["frame"]:
             view["problems"] = [*view["problems"], "The log has no frames here."]
-        return view | {"fps": None, "trails": {} if jpeg else trails}, jpeg
+        return view | {"trails": {} if jpeg else trails}, jpeg
 
     def _events(self, time: float) -> list[Message]:
         """Those around `time`, so that the next one is a click away."""
@@ -150,7 +150,7 @@ class Viewer:
         run = self._run(query.get("run"))
         overview = self._reel(run.key).overview(run)
         try:
-            labels = [label for label in self._sheet.read() if label.run in (run.key, str(run.number))]
+            labels = [label for label in self._sheet.read() if label.run in (run.key, str(run.number), "")]
             return overview | {"labels": labels, "labels_note": f"Saved in {self._sheet.path.absolute()}"}, b""
         except (ValueError, OSError) as error:
             return overview | {"labels": [], "labels_note": str(error)}, b""

@@ -58,6 +58,7 @@ function show(next) {
   view = { picture: old?.picture, frame: old?.frame, ...next };
   if (old?.picture !== view.picture && old?.picture !== drag?.view.picture) old?.picture?.close();
   showLink(...(next.picture ? ["Live", "good"] : ["No frames", "unknown"]));
+  $("rate").textContent = view.fps ? `${Math.round(view.fps)} fps` : "";
   showPanels(view, actions);
   offerTargets($("mark-target"), view.targets);
   $("mark-target").hidden = view.targets.length < 2;

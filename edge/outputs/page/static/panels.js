@@ -5,7 +5,6 @@ import { $, clamp, clock, colourOf, element, fill } from "./common.js";
 /** `actions` holds what the mode allows: drop(target), removeZone(zone), visit(event). */
 export function showPanels(view, actions) {
   $("source").textContent = `${view.source} · ${view.size.join("×")}`;
-  $("rate").textContent = view.fps ? `${Math.round(view.fps)} fps` : "";
   fill($("problems"), view.problems, (text) => text, (text) => element("li", "", text));
   fill($("alerts"), view.under_way, title, (event) => element("span", "", title(event)));
   fill($("targets"), view.targets, ({ id }) => id, (target) => targetRow(target, actions), (row, target) => updateTarget(row, target, view));

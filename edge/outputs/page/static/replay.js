@@ -69,6 +69,7 @@ async function load() {
     if (!next) break;
     view?.picture?.close();
     view = next;
+    $("rate").textContent = view.wall ? new Date(view.wall * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "medium" }) : "";
     drawStage(view);
     showPanels(view, { visit: (event) => seek(event.time) });
     offerTargets($("label-target"), view.targets);
@@ -114,7 +115,12 @@ async function label(start, end) {
   const event = $("label-name").value.trim() || prompt("What happened here?")?.trim();
   if (!event) return;
   $("label-name").value = event;
-  const target = Number($("label-target").value) || null;
+  const present = timeline.run.tracks.filter(([from, to]) => from <= end && start <= to).map(([, , id]) => id);
+  const target = present.length === 1 ? present[0] : Number($("label-target").value);
+  if (!present.includes(target)) {
+    const why = timeline.run.read < 1 ? "The log is still being read." : "Nothing was followed then, so there is nothing to learn from.";
+    return toast(present.length ? "Choose the target that it happened to." : why, "bad");
+  }
   if (await send("label", { run: $("run").value, target, event, start, end })) refresh();
 }
 
