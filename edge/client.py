@@ -18,13 +18,14 @@ from edge.messages import Message, Newest
 
 RETRY_S = 0.05
 STALE_S = 3.0  # a service that has said nothing for this long has no newest frame
+FIRST_FRAME_S = 0.5  # `latest` waits this long, once, for a service that has only just started
 BEHIND_LINES = 100  # with this many unread, the service may be holding newer ones
 _decode = msgspec.json.Decoder(Message).decode
 _encode = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
 
 
 class Client:
-    """A connection that comes back by itself when the service does. Use it from one thread."""
+    """A connection that comes back by itself when the service does. Read from one thread; any may `close` it."""
 
     def __init__(self, path: PathLike | None = None, *, reconnect: bool = True) -> None:
         """Without a path: the user's socket, else the service's. Without `reconnect`, iterating ends with the run."""
@@ -72,9 +73,11 @@ class Client:
         while self._peer and len(self._lines) < BEHIND_LINES and self._read(0):
             pass
         if len(self._lines) >= BEHIND_LINES or not self._asked:
-            self._asked = True
+            deadline, self._asked = monotonic() + (0 if self._asked else FIRST_FRAME_S), True
             with suppress(OSError):
                 self._newest.frame = self._ask({"command": "latest"}, STALE_S).get("latest")
+            while not self._newest.frame and self._peer and monotonic() < deadline:
+                self.receive(deadline - monotonic())
         while self._lines:
             self.receive()
         return self._newest.frame if self._peer and monotonic() - self._heard_at < STALE_S else None
@@ -134,12 +137,11 @@ class Client:
         return False
 
     def _read(self, timeout_s: float) -> bool:
-        assert self._peer
-        if not self._poll.poll(max(min(timeout_s, 3600), 0) * 1000):
+        if not (peer := self._peer) or not self._poll.poll(max(min(timeout_s, 3600), 0) * 1000):
             return False
         try:
-            data = self._peer.recv(1 << 16)
-        except ConnectionError:
+            data = peer.recv(1 << 16)
+        except OSError:
             data = b""
         if not data:
             self._hang_up()
@@ -149,6 +151,8 @@ class Client:
         return bool(data)
 
     def _hang_up(self) -> None:
-        if self._peer:
-            self._peer.close()
+        if peer := self._peer:
+            with suppress(OSError):
+                peer.shutdown(socket.SHUT_RDWR)  # wakes a thread that is reading
+            peer.close()
         self._peer, self._partial, self._asked = None, b"", False

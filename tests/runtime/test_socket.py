@@ -100,6 +100,16 @@ def test_a_client_waits_for_the_service_and_survives_its_restart(home):
                 assert client.receive(60)["run"] == run
 
 
+def test_closing_a_client_ends_another_threads_loop(server):
+    client, heard = edge.Client(server.path), []
+    reader = threading.Thread(target=heard.extend, args=[client], daemon=True)
+    reader.start()
+    until(lambda: heard)
+    client.close()
+    reader.join(60)
+    assert (reader.is_alive(), heard) == (False, [HELLO])
+
+
 def test_without_reconnecting_iteration_ends_with_the_run(home):
     with pytest.raises(ConnectionError, match="no edgetrack is running"):
         edge.Client(home / "s", reconnect=False)
