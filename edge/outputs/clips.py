@@ -62,7 +62,10 @@ class Clips(Output):
                 self._hello = message
             elif kind in ("event", "mark") or (kind == "frame" and self._shows_a_loss(message)):
                 self._keep_until, self._owed = message["time"] + self._config.after_s, True
-        if image is None or (time := messages[0]["time"]) < self._due:
+        if image is None:
+            return
+        time = messages[0]["time"]
+        if time < self._due and not self._owed:  # the very frame of an alert is the one that people look for
             return
         self._due = time + PICTURE_GAP_S
         self._behind = self._waiting.full() and not self._lossless

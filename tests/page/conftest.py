@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import edge
+from edge.sources import Source
 from edge_tools import cli
 
 CHROMIUM_FLAGS = [
@@ -54,7 +55,7 @@ class Walk:
     def record(self, folder, frames=300, commands=None, **config):
         """Writes a log and gives its messages. `commands` holds one for each of some frames."""
         config = {"socket": False, "log": str(folder), "zones": [self.door], "boxes": [self.box(0)], **config}
-        source = edge.sources.Source()
+        source = Source()
         source.name, source.size = config.get("source", "picamera"), self.size
         with edge.Runtime(config, source=source) as runtime:
             for index in range(frames):
@@ -66,8 +67,6 @@ class Walk:
 
 @pytest.fixture(scope="session")
 def walk():
-    import edge.sources  # noqa: F401
-
     return Walk()
 
 

@@ -5,6 +5,7 @@ import csv
 import pytest
 
 import edge
+from edge.sources import Source
 from edge.sources.demo import MODEL, Scene
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -102,6 +103,16 @@ def test_on_a_phone_a_drawn_zone_fires_and_is_kept_and_names_stay_text(camera, v
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Remove zone").tap()
     expect(page.locator("#zones li")).to_have_count(0)
+
+
+def test_a_problem_shows_while_no_picture_comes(visit, until):
+    source = Source()
+    source.name, source.live, source.problem = "picamera", True, "no camera is <b>attached</b>"
+    with edge.Runtime({"socket": False, "log": False, "page": {"enabled": True}}, source=source) as runtime:
+        until(runtime.idle)
+        page = visit(runtime.status()["page"])
+        expect(page.locator("#problems")).to_have_text(source.problem)
+        expect(page.locator("#link")).to_have_text("No frames")
 
 
 def test_the_demo_prints_an_address_and_refuses_a_browser_without_its_token(launch, visit):

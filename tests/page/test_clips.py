@@ -41,6 +41,7 @@ def test_the_seconds_around_events_are_kept_and_each_picture_is_of_its_time(walk
     kept = [picture for clip in clips(folder) for picture in read_clip(clip.path)]
     assert kept[0][0] == pytest.approx(events[0] - 1, abs=0.11)
     assert kept[-1][0] == pytest.approx(events[-1] + 1, abs=0.11)
+    assert set(events) <= {time for time, _ in kept}
     assert all(walk.index_of(pictures.decode(jpeg)) == round(time * 30) for time, jpeg in kept)
 
 

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from edge import Config
 from edge.outputs import pictures
 from edge.sources.video import Video
 from edge_tools.replay.footage import Footage
@@ -18,6 +19,8 @@ from edge_tools.replay.labels import Label, LabelSheet
 from edge_tools.replay.movie import COLOURS
 from edge_tools.replay.selection import Selection
 from edge_tools.replay.viewer import Viewer
+from edge_tools.training.labels import apply_labels, read_labels
+from edge_tools.training.recordings import read_recordings
 
 
 def rows_of(path):
@@ -134,6 +137,13 @@ def test_a_sheet_with_a_layout_of_its_own_is_left_alone(tmp_path, typed):
     with pytest.raises(ValueError, match=r"labels\.csv"):
         LabelSheet(path).add(Label("1", None, "fall", 5, 6))
     assert path.read_text() == typed
+
+
+def test_train_finds_the_target_of_a_saved_label(walked, tmp_path):
+    LabelSheet(tmp_path / "labels.csv").add(Label(Selection(walked[0]).runs()[0].key, 1, "=1+1", 2, 3))
+    recordings = read_recordings([walked[0]], Config())
+    apply_labels(recordings, read_labels(tmp_path / "labels.csv"))
+    assert [stream.spans for stream in recordings.streams] == [[("=1+1", 2, 3)]]
 
 
 def test_typed_rows_are_kept_as_typed_and_a_failed_save_loses_nothing(tmp_path, monkeypatch):

@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 import edge
 from edge.outputs.log import segments
+from edge.sources import Source
+from edge_tools import cli
 from edge_tools.commands.replay import _seconds
 from edge_tools.replay.wording import clock
 
@@ -82,7 +84,7 @@ def test_a_time_that_is_printed_can_be_typed_back(hundredths):
 
 
 def test_the_summary_tells_tracks_events_gaps_drops_and_problems(replay, walk, tmp_path):
-    source = edge.sources.Source()
+    source = Source()
     source.name = "picamera"
     config = {"socket": False, "log": str(tmp_path / "log"), "zones": [walk.door], "boxes": [walk.box(100)]}
     with edge.Runtime(config, source=source) as runtime:
@@ -150,6 +152,7 @@ for name in ("fcntl", "pwd", "grp", "resource", "termios", "edge.native"):
     sys.modules[name] = None
 del socket.AF_UNIX, os.fdatasync, os.statvfs, select.poll, select.epoll, signal.SIGHUP
 from edge_tools.cli import main
+from edge_tools import cli
 from edge_tools.commands import replay
 replay.sleep = lambda _: signal.raise_signal(signal.SIGINT)
 for flags in ([], ["--json", "--csv", "a.csv", "--video", "a.webm", "--view", "--from", "3", "--to", "4"]):
@@ -168,3 +171,13 @@ def test_a_client_of_the_socket_gets_the_whole_log_at_the_speed_asked(launch, wa
             assert parsed(client.makefile().read()) == walked[1]
         assert time.monotonic() - began >= least_s
         assert process.wait() == 0 and not (tmp_path / "s").exists()
+
+
+def test_a_control_loop_can_be_built_on_a_replay(launch, walked, tmp_path, until, capfd):
+    launch("replay", walked[0], "--socket", "s", "--speed", 0.1, ready="Waiting for a client")
+    with edge.Client(tmp_path / "s") as client:
+        assert until(client.latest) in walked[1]
+    assert cli.main(["ctl", "status", "--socket", str(tmp_path / "s")]) == 0
+    assert cli.main(["ctl", "drop", "1", "--socket", str(tmp_path / "s")]) == 2
+    out, err = capfd.readouterr()
+    assert "picamera" in out and "this is a replay" in err

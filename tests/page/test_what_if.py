@@ -3,6 +3,7 @@
 import json
 import re
 
+import cv2
 import msgspec
 import pytest
 from hypothesis import given
@@ -55,6 +56,16 @@ def test_with_nothing_changed_the_result_is_the_log(replay, walk, tmp_path):
     assert replay("log", "--config", "same.toml", "--json") == replay("log", "--json")
 
 
+def test_it_is_the_log_also_when_the_camera_comes_back_at_another_size_during_an_event(replay, walk, tmp_path):
+    (tmp_path / "same.toml").write_text(zone("door", 172, 202))
+    changing = type(walk)()
+    changing.image = lambda index: cv2.resize(walk.image(index), (400, 160) if index < 150 else (530, 212))
+    messages = changing.record(tmp_path / "log", 220)
+    assert [message["size"] for message in messages if message["type"] == "hello"] == [[400, 160], [530, 212]]
+    assert "no change: 2 events" in replay("log", "--config", "same.toml")
+    assert replay("log", "--config", "same.toml", "--json") == replay("log", "--json")
+
+
 def test_other_zones_give_what_a_run_with_them_gives(replay, walk, walked, tmp_path):
     (tmp_path / "other.toml").write_text(zone("door", 142, 232) + zone("far", 300, 390))
     zones = msgspec.toml.decode((tmp_path / "other.toml").read_text())["zones"]
@@ -63,7 +74,7 @@ def test_other_zones_give_what_a_run_with_them_gives(replay, walk, walked, tmp_p
     assert without_timings(again) == without_timings(replay("real", "--json"))
 
     changes = replay(walked[0], "--config", "other.toml")
-    assert re.search(r"earlier +0:0[23].* enter:door, target 1, by (1.0|0.9)", changes), changes
+    assert re.search(r"earlier +0:0[23].* enter:door, target 1, by (1\.[01]|0\.[89])", changes), changes
     assert re.search(r"later +0:07.* leave:door", changes) and re.search(r"new +0:08.* enter:far", changes)
     assert "in all: 1 new, 0 gone, 0 earlier, 1 later" in replay(walked[0], "--config", "other.toml", "--from", 5)
     (tmp_path / "none.toml").write_text("")

@@ -42,8 +42,8 @@ class LabelSheet:
         labels = []
         for row in read_labels(self.path):
             run, _, target = row.stream.rpartition("/")
-            whose = (run, int(target)) if run and target.isdecimal() else (row.stream, None)
-            labels.append(Label(*whose, row.event, row.start, row.end))
+            run, number = (run, int(target)) if run and target.isdecimal() else (row.stream, None)
+            labels.append(Label(run, number, row.event, row.start, row.end))
         return labels
 
     def add(self, label: Label) -> None:
@@ -62,7 +62,9 @@ class LabelSheet:
         if not self.path.exists():
             return []
         labels = self.read()
-        rows = [row for row in csv.reader(io.StringIO(read_small(self.path, MAX_BYTES).decode("utf-8-sig"), None)) if row]
+        rows = [
+            row for row in csv.reader(io.StringIO(read_small(self.path, MAX_BYTES).decode("utf-8-sig"), None)) if row
+        ]
         if rows[0] != COLUMNS or len(rows) != len(labels) + 1:
             raise ValueError(
                 f"{self.path} has a layout of its own, which saving would spoil; name another with --labels"
