@@ -30,9 +30,11 @@ def main() -> None:
         flight = flights[stream.run]
         middles = stream.values[:, :2] + stream.values[:, 2:4] / 2
         astray = np.hypot(*(middles - flight.path[np.round(stream.times * FPS).astype(int), :2]).T) > 50
-        for start, end in flight.dives:  # a dive that the tracker missed teaches nothing
-            missed = astray[(start <= stream.times) & (stream.times <= end)].any() or end > stream.times[-1]
-            stream.spans.append(Span("dive", start, end).doubtful() if missed else Span("dive", start, end))
+        # Once the tracker has gone after something else, the flight's labels no longer describe its box.
+        until = min(stream.times[astray & (stream.values[:, 4] > 0)], default=stream.times[-1])
+        stream.spans = [Span(None, until, np.inf)]
+        for start, end in flight.dives:
+            stream.spans.append(Span("dive" if end < until else None, start, end))
     trainer = Trainer(recordings, "dive")
     trainer.channel_sets = {"motion": trainer.channel_sets["motion"]}  # so that it outlasts changes to the tracker
     trained = trainer.train()

@@ -80,7 +80,8 @@ def test_every_cpu_variant_gives_the_same_bits(monkeypatch):
     program = (
         "import numpy as np, edge; from edge.sources import demo; scene = demo.Scene()\n"
         "detector = edge.EventDetector(demo.MODEL)\n"
-        "for i in range(scene.count): detector.update(i / 31, scene.true_box(i)); print(detector.scores['dive'].hex())"
+        "for i in range(scene.count):\n"
+        "    detector.update(i / 31, [*scene.true_box(i), 1]); print(detector.scores['dive'].hex())"
     )
     outputs = set()
     for variant in native.runnable_variants():

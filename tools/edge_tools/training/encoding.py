@@ -18,6 +18,8 @@ SHARPNESS = 2.0  # a typical tick of a stage gives its bump about exp(-this)
 VARIANCE_FLOOR = 0.1  # widens each bump, so that it also covers events that were not seen
 SOFTNESS = 2.0  # of the cells' edges, in mean squared distances to the nearest centre
 CLIP = 5.0  # as in the kernel
+SPREAD_FLOOR = 0.01  # where the unit is known: a channel that hardly varies must not have its rounding magnified
+UNITLESS = ("box:", "input:look", "input:confidence:", "input:seen:")
 PLACE = ("box:x:level", "box:y:level", "box:size:level")
 
 
@@ -40,6 +42,7 @@ def channel_sets(inputs: Sequence[str], zoned: bool) -> dict[str, list[str]]:
 def fit_encoder(names: Sequence[str], ticks: Doubles, phases: Doubles) -> Encoder:
     """`ticks` has a column for each of `names`. `phases` says how far through its event each is, or NaN if quiet."""
     mean, spread = ticks.mean(axis=0), ticks.std(axis=0)
+    spread = np.maximum(spread, [SPREAD_FLOOR * name.startswith(UNITLESS) for name in names])
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9 * np.abs(mean) + 1e-12)
 
     def standard(rows: NDArray[np.intp]) -> Doubles:

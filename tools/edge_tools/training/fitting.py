@@ -44,7 +44,8 @@ class Fitting:
             [CODE_WEIGHT] * CODES + [ZONE_WEIGHT if name.startswith("zone:") else 1 for name in channels], np.float32
         )
         self._mean = features.mean(axis=0)
-        self._scale = weights / np.linalg.norm(weights) / np.maximum(features.std(axis=0), 0.01)
+        self._scale = weights / np.linalg.norm(weights)
+        self._scale[:CODES] /= np.maximum(features[:, :CODES].std(axis=0), 0.01)  # the channels are standard already
         standard = np.ones((len(rows), len(weights) + 1), np.float32)  # the last feature counts ticks
         np.multiply(features - self._mean, self._scale, out=standard[:, :-1])
         lengths = bounds[:, 2] - bounds[:, 1]
