@@ -97,6 +97,12 @@ def test_a_video_without_pictures_is_refused(replay, walked, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_full_disk_leaves_no_half_of_a_video(replay, walked, tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", Mock(return_value=Mock(free=0)))
+    assert "the disk is full" in replay(walked[0], "--video", "new.webm", "--from", 4, "--to", 4.3, fails=True)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_source_of_another_size_is_refused(replay, filmed, tmp_path):
     (tmp_path / "other").mkdir()
     cv2.imwrite("other/1.jpg", cv2.imread(str(filmed / "images" / "1.jpg"))[:100])

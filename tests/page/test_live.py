@@ -138,6 +138,16 @@ def test_pictures_are_made_only_while_somebody_watches(camera, walk, fetch, unti
     assert (status, reason) == (400, "that picture is too old by now; drag again")
 
 
+@pytest.mark.parametrize("kind", [cv2.COLOR_BGR2GRAY, cv2.COLOR_BGR2BGRA])
+def test_grey_and_four_channel_frames_are_shown_and_followed(camera, walk, fetch, until, kind):
+    running = camera(lambda index: cv2.cvtColor(walk.image(index), kind))
+    view = until(lambda: (answer := fetch(running.url, "view"))[2] and answer[1])
+    assert fetch(running.url, "track", {"frame": view["frame"], "box": walk.box(0)})[0] == 200
+    running.goal = 15
+    until(lambda: running.index == 15)
+    assert until(lambda: running.targets)[0]["box"] == pytest.approx(walk.box(15), abs=4)
+
+
 def test_a_box_on_a_shrunken_picture_lands_in_the_pixels_of_the_source(camera, walk, fetch, until):
     running = camera(lambda index: cv2.resize(walk.image(index), None, fx=4, fy=4))
     _, view, jpeg = until(lambda: (answer := fetch(running.url, "view"))[2] and answer)

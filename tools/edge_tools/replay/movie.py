@@ -1,6 +1,7 @@
 """`--video`: the pictures of a log with its results drawn on them, as WebM, which any browser plays."""
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -21,6 +22,7 @@ from edge_tools.replay.selection import Run
 from edge_tools.replay.wording import clock, with_progress
 
 LONGEST_SIDE_PX = 1280  # VP8 takes a tenth of a second for a 1080p frame
+FULL_BYTES = 1 << 20
 LONGEST_HOLD_S = 1.0  # a longer gap between pictures is cut out
 # Blue, green, red; like the page's.
 COLOURS = ((153, 211, 52), (248, 189, 56), (21, 204, 250), (252, 132, 192), (60, 146, 251), (182, 114, 244))
@@ -49,6 +51,8 @@ def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDa
                 writer.write(cv2.resize(image, (width, height)))
                 written += 1
         writer.release()
+        if shutil.disk_usage(scratch).free < FULL_BYTES:  # OpenCV reports no failure to write
+            raise OSError(f"cannot write {path}: the disk is full")
     return count
 
 
