@@ -22,11 +22,11 @@ from edge_tools.training.threshold import threshold_for
 MIN_EVENTS = 5
 MIN_Z = 3.0  # out-of-fold scores must beat chance by this many standard errors
 FALSE_PER_HOUR = 1.0
-RECIPES = (Recipe(30, 0.2, 0.85), Recipe(8, 0.2, 1), Recipe(120, 0.15, 0.65), Recipe(60, 0, 0.5), Recipe(300, 0.2, 0.8))
+RECIPES = (Recipe(15, 0.1, 0.75), Recipe(8, 0.2, 1), Recipe(120, 0.15, 0.65), Recipe(60, 0, 0.5), Recipe(300, 0.2, 0.8))
 # Settings compete on their mean NTtoD, less their ROC area. The mean is over these rates, which is steady, and over
 # the threshold that will be used, which is what matters but hangs on a few peaks; it counts IN_USE times.
 FALSE_POSITIVE_RATES, IN_USE = np.linspace(0.02, 0.2, 10), 2
-HOLD = 0.5  # an alert outlasts a dip of this many typical events
+HOLD = 0.4  # an alert outlasts a dip of this many typical events
 MAX_EVENTS, MAX_QUIET_PIECES = 250, 200  # trained on at once, which bounds time and memory
 
 
