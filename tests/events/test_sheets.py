@@ -64,6 +64,11 @@ def test_a_doubtful_sheet_gets_its_line_and_cause(saved, text, cause):
         read_labels(saved(text))
 
 
+@pytest.mark.parametrize("start", ["1,200.5", "1.200,5", "1\xa0200,5", "1'200.5"])
+def test_thousands_are_understood_beside_a_decimal_mark(saved, start):
+    assert read_labels(saved(f"event;start;end\nfall;{start};1203"))[0].start == 1200.5
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_other_encodings_are_named_as_the_cause(saved, encoding):
     with pytest.raises(ValueError, match='save it as "CSV UTF-8"'):
@@ -84,7 +89,8 @@ def test_a_name_stays_text_in_a_sheet_and_comes_back_whole(tmp_path_factory, nam
     [
         "stream,time,x,y,w,h\na,0,1,2,3,4\na,0.5,1.5,2,3,4\nb,0,5,6,7,8\n",
         "Boxes\r\n;Stream;Time (s);Height;Width;Y;X\r\n0;a;0;4;3;2;1\r\n1;b;0:00;8;7;6;5\r\n2;a;0,5;4;3;2;1,5\r\n",
-        "frame,state,stream,time,x,y,w,h\n1,on,a,.5,1.5,2,3,4\n0,on,a,0,1,2,3,4\n2,lost,a,1,,,,\n0,on,b ,0,5,6,7,8\n",
+        "frame,state,stream,time,x,y,w,h\n1,on,a,.5,1.5,2,3,4\n0,on,a,0,1,2,3,4\n2,lost,a,1,,,,\n0,on,b ,0,5,6,7,8\n"
+        "3,,Total,1.5,7.5,10,13,16",
     ],
 )
 def test_streams_read_the_same_however_they_were_saved(saved, text):

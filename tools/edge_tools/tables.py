@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ MAX_LINE_CHARACTERS = 1 << 16
 MISSING = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none", "-"))
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,6}):([0-5]\d(?:[.,]\d+)?)")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,.\s'])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,234.5 or 1.234,5
 _IN_SECONDS = re.compile(r"[ _]*[(\[_](s|secs?|seconds|mm:ss)[)\]]?$")
 
 
@@ -69,6 +71,8 @@ class Table:
         cell = cell.strip().replace("−", "-")
         if cell.lower() in MISSING:
             return math.nan
+        if grouped := _GROUPED.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
         try:
             value = float(cell.replace(",", "."))
         except ValueError:
@@ -141,7 +145,7 @@ class Table:
 
 def text(cell: str) -> str:
     """A cell's text, without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", " ".join(cell.split()))
+    return re.sub(r"^'(?=[=+\-@])", "", " ".join(unicodedata.normalize("NFC", cell).split()))
 
 
 def as_text(name: str) -> str:

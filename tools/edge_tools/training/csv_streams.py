@@ -18,6 +18,7 @@ BATCH_ROWS = 4096
 HUGE = 1e15
 # A model must not learn how long a stream has run, or which one it is.
 NOT_CHANNELS = ("", "stream", "time", "frame", "index", "seq", "id", "target")
+FOOTERS = ("total", "sum", "mean", "average")
 _NUMERIC = re.compile(r"\W*\d")
 
 
@@ -51,7 +52,7 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     order = np.flatnonzero(usable)[np.argsort(owner[usable], kind="stable")]
     parts = np.split(order, np.searchsorted(owner[order], np.arange(1, len(names))))
     streams = [_stream(path, name, values[part]) for name, part in zip(names, parts, strict=True) if len(part)]
-    return Recordings(inputs, streams)
+    return Recordings(inputs, [one for one in streams if len(one.times) > 1 or one.name.lower() not in FOOTERS])
 
 
 def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:

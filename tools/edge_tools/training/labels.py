@@ -51,7 +51,7 @@ def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = 
         choices |= {alias + stream.name.removeprefix(run): [stream] for stream in runs[run]}
     if len(runs) == 1:
         choices[""] = recordings.streams
-    folded = {name.casefold(): streams for name, streams in choices.items()}
+    folded = {text(name).casefold(): streams for name, streams in choices.items()}
     spellings: dict[str, str] = {}
     for label in labels:
         label = label._replace(event=spellings.setdefault(label.event.casefold(), label.event))
