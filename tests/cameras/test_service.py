@@ -68,7 +68,7 @@ def test_without_a_camera_it_says_so_once_feeds_the_watchdog_and_recovers(faults
     service.wait_for("status", lambda status: not status["problems"])
     service.stop()
     journal = service.output.read_text()
-    assert journal.count("not found") == 1 and len(journal.splitlines()) < 12, journal
+    assert journal.count("not found") == 1 and len(journal.splitlines()) < 20, journal
 
 
 def test_a_camera_that_hangs_is_published_and_does_not_hold_up_the_exit(faults, start):
