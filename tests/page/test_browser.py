@@ -1,12 +1,18 @@
 """The page in real Chromium."""
 
 import csv
+from contextlib import closing
 
+import numpy as np
 import pytest
 
 import edge
+from edge.outputs.page.config import PageConfig
+from edge.outputs.page.live import Page
+from edge.outputs.page.view import view_of
 from edge.sources import Source
 from edge.sources.demo import MODEL, Scene
+from edge_tools.replay.movie import draw
 
 expect = pytest.importorskip("playwright.sync_api").expect
 MARKUP = "<b>=1+1</b>"
@@ -113,6 +119,19 @@ def test_a_problem_shows_while_no_picture_comes(visit, until):
         page = visit(runtime.status()["page"])
         expect(page.locator("#problems")).to_have_text(source.problem)
         expect(page.locator("#link")).to_have_text("No frames")
+
+
+def test_an_angle_is_a_needle_on_the_page_and_in_the_video(visit, until):
+    size, black = (200, 200), np.zeros((200, 200, 3), np.uint8)
+    hello = {"type": "hello", "size": size}
+    target = {"id": 1, "state": "tracking", "box": [50, 50, 100, 100], "confidence": 1, "angle": 90}
+    frame = {"type": "frame", "frame": 0, "time": 0, "targets": [target]}
+    drawn = draw(black.copy(), view_of(hello, frame, {}, ()))
+    assert drawn[100, 125].any() and not drawn[100, 75].any()
+    with closing(Page(PageConfig(), submit=None)) as output:
+        page = visit(output.url)
+        until(lambda: output.publish([frame, hello], black) or page.locator("#link").text_content() == "Live")
+        assert colour_at(page, size, 125, 100)[1] > 100 > colour_at(page, size, 75, 100)[1]
 
 
 def test_the_demo_prints_an_address_and_refuses_a_browser_without_its_token(launch, visit):

@@ -147,7 +147,7 @@ def test_a_mistake_gets_one_line(replay, tmp_path, arguments, cause):
 
 def test_a_laptop_needs_no_kernel_and_nothing_of_linux(walked, tmp_path):
     program = f"""
-import os, select, signal, socket, sys
+import os, select, shutil, signal, socket, sys
 for name in ("fcntl", "pwd", "grp", "resource", "termios", "edge.native"):
     sys.modules[name] = None
 del socket.AF_UNIX, os.fdatasync, os.statvfs, select.poll, select.epoll, signal.SIGHUP
