@@ -9,13 +9,18 @@ BOX_SIGNALS = ("x", "y", "shape", "size")
 MOTION = ("sideways", "speed", "heading", "arrival")
 
 
+def box_first(inputs: Sequence[str]) -> tuple[str, ...]:
+    """The order in which the kernels take the inputs."""
+    return (*BOX, *(name for name in inputs if name not in BOX)) if is_boxed(inputs) else tuple(inputs)
+
+
 def is_boxed(inputs: Sequence[str]) -> bool:
-    return tuple(inputs[: len(BOX)]) == BOX
+    return set(BOX) <= set(inputs)
 
 
 def channel_names(inputs: Sequence[str]) -> list[str]:
     """Each is `family:signal:view`, where the family is `box`, `zone` or `input`."""
-    signals = [f"input:{name}" for name in inputs] + ["zone:distance"]
+    signals = [f"input:{name}" for name in box_first(inputs)] + ["zone:distance"]
     if is_boxed(inputs):
         signals[: len(BOX)] = [f"box:{name}" for name in BOX_SIGNALS]
     motion = [

@@ -39,7 +39,10 @@ def _each_box(kernel: Any, zone: Zone, boxes: Doubles) -> Doubles:
 
 
 class Compiled:
-    """One event's detector. Training builds it a stage at a time, and so runs the very code that a camera will."""
+    """One event's detector. Training builds it a stage at a time, and so runs the very code that a camera will.
+
+    Frames are in the order of `box_first`.
+    """
 
     def __init__(self, inputs: Sequence[str], clock: Clock, zone: Zone | None = None) -> None:
         if len(inputs) > MAX_INPUTS:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from edge import native
 from edge.events.alert import Alert, Message
+from edge.events.channels import box_first
 from edge.events.compiled import Compiled, Doubles
 from edge.events.model import Event, Model, load_model
 
@@ -54,6 +55,7 @@ class EventDetector:
     def __init__(self, model: str | PathLike[str] | Model) -> None:
         model = model if isinstance(model, Model) else load_model(model)
         self.channels = model.inputs
+        self._order = np.array([model.inputs.index(name) for name in box_first(model.inputs)])
         self.thresholds = {event.name: event.threshold for event in model.events}
         self._events = [(event, Compiled.of(model.inputs, event)) for event in model.events]
         self._begin()
@@ -85,8 +87,9 @@ class EventDetector:
 
     def _checked(self, values: ArrayLike | Mapping[str, float]) -> Doubles:
         if isinstance(values, Mapping):
+            named = {name.lower(): value for name, value in values.items()}
             try:
-                values = [values[name] for name in self.channels]
+                values = [named[name] for name in self.channels]
             except KeyError as error:
                 raise ValueError(f"there is no value for the channel {error}") from None
         row = np.asarray(values, np.float64)
@@ -94,4 +97,4 @@ class EventDetector:
             raise ValueError(f"the model takes one value for each of {self.channels}, not shape {row.shape}")
         if not np.isfinite(row).all():
             raise ValueError(f"the values must be finite, not {row.tolist()}: leave out a frame that has none")
-        return row
+        return row.take(self._order)

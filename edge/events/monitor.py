@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from edge.events.alert import Message
+from edge.events.channels import box_first
 from edge.events.compiled import Compiled
 from edge.events.detector import Watch
 from edge.events.model import MAX_EVENTS, Model
@@ -30,7 +31,7 @@ class ModelWatch:
         self.model = model
         self.watches: dict[int, list[Watch]] = {}
         self._compiled = [(event, Compiled.of(model.inputs, event)) for event in model.events]
-        self._columns = np.array([STEP_CHANNELS.index(name) for name in model.inputs])
+        self._columns = np.array([STEP_CHANNELS.index(name) for name in box_first(model.inputs)])
         self._units = np.zeros(len(model.inputs))
 
     def resize(self, size: Size) -> None:

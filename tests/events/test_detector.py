@@ -153,6 +153,13 @@ def test_a_model_scores_alike_at_any_picture_size_and_through_a_reload():
     assert traces[0] == traces[1] and any(events for _, events in traces[0])
 
 
+def test_values_come_in_the_order_of_the_training_columns():
+    model, scene = limits.load_model(demo.MODEL), demo.Scene()
+    values, times = np.array([[*scene.true_box(index), 1] for index in range(90)]), np.arange(90) / 30
+    turned = msgspec.structs.replace(model, inputs=model.inputs[::-1])
+    assert np.array_equal(run(turned, times, values[:, ::-1])[1], run(model, times, values)[1])
+
+
 def test_a_camera_refuses_a_model_of_other_channels(model):
     with pytest.raises(ValueError, match="needs the channel 'a', which a camera does not give"):
         Monitor([], [model])

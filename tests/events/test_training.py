@@ -38,6 +38,15 @@ def test_evaluation_gives_figures_scores_and_a_plot(cli, model_path, signal, tmp
     assert (tmp_path / "scores.csv").read_text().startswith("stream,time,score\n")
 
 
+def test_false_alarms_are_measured_on_data_without_events(cli, model_path, signal, tmp_path):
+    take = signal(7, 24)
+    take.events = []
+    data, labels = take.write(tmp_path)
+    status, out, _ = cli("eval", "events", model_path, data, "--labels", labels, "--event", "swell")
+    assert status == 0 and "(2 in 24 s of quiet)" in out and "ROC" not in out
+    assert "has no labels" in cli("train", data, "--labels", labels, "--out", tmp_path / "model.json")[2]
+
+
 def test_training_reports_what_it_catches_and_gives_the_same_model_again(cli, model, signal, tmp_path):
     data, labels = signal(0).write(tmp_path)
     status, out, _ = cli("train", data, "--labels", labels, "--event", "dip", "--out", tmp_path / "dip.json")

@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     if args.plot:
         from edge_tools.training.plots import plot_curves
 
-        plot_curves(args.plot, results)
+        plot_curves(args.plot, [figures for figures in results if "curves" in figures])
     return 0
 
 
@@ -70,26 +70,32 @@ def _pair(
     own = ", ".join(event.name for event in model.events)
     if not events:
         raise ValueError(f"the model has no event {args.event!r}, only {own}")
-    if not (labels or args.marks):
+    if not (args.labels or args.marks):
         if not (zone := events[0].zone):
             raise ValueError("give --labels FILE or --marks")
         entries.label_entries(recordings, zone, events[0].length_s)
         return [(events[0], entries.event_name(zone))]
     found = apply_labels(recordings, labels or recordings.marks, guess=args.marks)
     names = {name.casefold(): name for name in found}
+    if not names:  # all is quiet, which still measures false alarms
+        return [(event, event.name) for event in events]
     if len(names) == 1 and events[0].zone:  # the model's name for it was made up
         return [(events[0], found[0])]
     if not (pairs := [(event, names[event.name.casefold()]) for event in events if event.name.casefold() in names]):
-        raise ValueError(f"the model detects {own}, and the labels have {', '.join(found) or 'nothing'}")
+        raise ValueError(f"the model detects {own}, and the labels have {', '.join(found)}")
     return pairs
 
 
 def _figures(event: Event, measures: Measures) -> dict[str, Any]:
     outcome, thresholds = measures.outcome(event.threshold), measures.thresholds(RATES)
-    return {
+    practical = {
         "name": event.name,
         **{key: None if np.isnan(value) else value for key, value in outcome._asdict().items()},
         "false_per_hour": outcome.false_per_hour,
+    }
+    if not measures.has_curves:
+        return practical
+    return practical | {
         "roc_area": measures.roc_area,
         "nttod": measures.nttod_at(0.1),
         "curves": {
@@ -103,9 +109,11 @@ def _figures(event: Event, measures: Measures) -> dict[str, Any]:
 
 
 def _print(figures: dict[str, Any], measures: Measures) -> None:
-    curves = figures["curves"]
     print(f"{figures['name']}: at its own threshold, it")
-    lines = [*report.in_words(measures.outcome(figures["threshold"])), report.paper_measures(measures), ""]
+    print(report.indented(report.in_words(measures.outcome(figures["threshold"]))))
+    if not measures.has_curves:
+        return
+    curves, lines = figures["curves"], [report.paper_measures(measures), ""]
     for title, key, style, columns in (
         ("false positives", "false_positive_rate", "7.0%", (0, 2, 5, 10, 20, 50)),
         ("  caught (ROC)", "hit_rate", "7.2f", (0, 2, 5, 10, 20, 50)),

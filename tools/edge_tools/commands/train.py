@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
     if args.lead and not args.zone:
         raise ValueError("--lead goes with --zone")
     labels = read_labels(args.labels) if args.labels else []
+    if args.labels and not labels:
+        raise ValueError(f"{args.labels} has no labels under its header")
     refuse_to_overwrite(args.out, arguments.files_read(args, config))
     with replacing(args.out) as scratch:
         inputs = args.channels and list(dict.fromkeys(name.strip().lower() for name in args.channels.split(",")))

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.events.channels import is_boxed
+from edge.events.channels import box_first, is_boxed
 from edge.events.model import MAX_INPUTS
-from edge.events.steps import BOX
 from edge_tools.tables import Table, text
 from edge_tools.training.streams import Doubles, Recordings, Stream
 
@@ -25,11 +24,12 @@ _NUMERIC = re.compile(r"\W*\d")
 def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     table = Table(path, ["time"])
     inputs = _choose(table, inputs)
+    columns = ["time", *box_first(inputs)]
     named = table.columns.index("stream") if "stream" in table.columns else None
     rows, batches, owners = iter(table), [], []
     numbers: dict[str, int] = {}
     while batch := list(islice(rows, BATCH_ROWS)):
-        batches.append(table.numbers(batch, ["time", *inputs]))
+        batches.append(table.numbers(batch, columns))
         for row in np.flatnonzero(np.isnan(batches[-1][:, 0]) | (np.abs(batches[-1]) > HUGE).any(axis=1)):
             raise table.error(batch[row][0], f"the time is missing, or a number is over {HUGE:g}")
         for line, cells in batch:
@@ -68,11 +68,7 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
             names = [name for name in names if name not in wordy]
     if not 1 <= len(names) <= MAX_INPUTS:
         raise ValueError(f"{table.path} has {len(names)} channels; a model takes 1 to {MAX_INPUTS}")
-    return box_first(names)
-
-
-def box_first(names: Sequence[str]) -> tuple[str, ...]:
-    return (*BOX, *(name for name in names if name not in BOX)) if set(BOX) <= set(names) else tuple(names)
+    return tuple(names)
 
 
 def _stream(path: Path, name: str, rows: Doubles) -> Stream:

@@ -31,8 +31,6 @@ def read_labels(path: Path) -> list[Label]:
         if len(labels) == MAX_LABELS:
             raise table.error(line, f"that is over the limit of {MAX_LABELS} labels")
         labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}"))
-    if not labels:
-        raise ValueError(f"{path} has no labels under its header")
     return labels
 
 
@@ -67,8 +65,9 @@ def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = 
 
 
 def _place(recordings: Recordings, label: Label, streams: list[Stream], guess: bool) -> None:
-    frames = [within(stream.times, label.start, label.end) for stream in streams]
-    present = [(stream, slice(*span)) for stream, span in zip(streams, frames, strict=True) if span[0] < span[1]]
+    near = (stream for stream in streams if stream.times[0] <= label.end and label.start <= stream.times[-1])
+    frames = ((stream, slice(*within(stream.times, label.start, label.end))) for stream in near)
+    present = [(stream, span) for stream, span in frames if span.start < span.stop]
     if not present:
         if streams and label.start > recordings.ends_s.get(streams[0].run, -np.inf):
             first, last = min(stream.times[0] for stream in streams), max(stream.times[-1] for stream in streams)

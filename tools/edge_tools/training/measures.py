@@ -75,8 +75,7 @@ class Measures:
         self.events += [During(0, 1, np.zeros(1), np.full(1, -np.inf), np.zeros(1))] * unseen
         self.negatives = np.sort([part.max() for part in negatives if len(part)])
         self.positives = np.array([event.scores.max() for event in self.events])
-        if not len(self.negatives) or not len(self.positives):
-            raise ValueError(f"measuring {name!r} takes at least one such event, and a quiet stretch before one")
+        self.has_curves = bool(len(self.negatives) and len(self.positives))
 
     @property
     def roc_area(self) -> float:

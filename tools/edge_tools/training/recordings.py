@@ -12,12 +12,13 @@ import numpy as np
 from tqdm import tqdm
 
 from edge.config import Config, load_config
+from edge.events.channels import box_first
 from edge.events.steps import STEP_BYTES, STEP_CHANNELS, unpack_steps
 from edge.events.zones import Zone
 from edge.messages import Message
 from edge.outputs.log import read_log, segments
 from edge.sources import Source, open_source
-from edge_tools.training.csv_streams import box_first, read_csv
+from edge_tools.training.csv_streams import read_csv
 from edge_tools.training.streams import Label, Recordings, Stream
 
 TABLES = (".csv", ".tsv", ".txt")
@@ -99,7 +100,7 @@ class Runs:
     def __init__(self, inputs: Sequence[str] | None = None, size: tuple[int, int] | None = None) -> None:
         if foreign := [name for name in inputs or () if name not in STEP_CHANNELS]:
             raise ValueError(f"logs and videos have no channel {foreign[0]!r}, only {', '.join(STEP_CHANNELS)}")
-        self._found = Recordings(box_first(inputs or STEP_CHANNELS), [], size)
+        self._found = Recordings(tuple(inputs or STEP_CHANNELS), [], size)
         self._aliases: dict[str, set[str]] = defaultdict(set)
         self._boards: dict[str, str] = {}
         self._steps: dict[tuple[str, int], tuple[array[float], bytearray]] = defaultdict(
@@ -128,7 +129,7 @@ class Runs:
                     self._aliases[alias].add(run)
                 found.size = found.size or (message["size"] and tuple(message["size"]))
                 found.zones += msgspec.convert(message.get("zones", []), list[Zone])
-            else:
+            elif message["start"] < message["end"]:
                 stream = run if message["target"] is None else f"{run}/{message['target']}"
                 where = f"the mark {message['name']!r} at {message['start']:g} s of run {run}"
                 found.marks.append(Label(stream, message["name"], message["start"], message["end"], where))
@@ -139,7 +140,7 @@ class Runs:
             raise ValueError("nothing was tracked in the data; for videos, give --box or --acquire")
         found.runs = {alias: run for alias, (run, *others) in self._aliases.items() if not others}
         found.runs |= {run: run for run in self._boards}
-        columns = [STEP_CHANNELS.index(name) for name in found.inputs]
+        columns = [STEP_CHANNELS.index(name) for name in box_first(found.inputs)]
         for (run, target), (times, steps) in self._steps.items():
             if times:
                 values = unpack_steps(steps, found.size, columns)

@@ -14,7 +14,8 @@ def duration(seconds: float) -> str:
 
 
 def in_words(outcome: Outcome) -> list[str]:
-    lines = [f"catches {outcome.caught} of {outcome.events} events, and misses {outcome.events - outcome.caught}"]
+    missed = outcome.events - outcome.caught
+    lines = [f"catches {outcome.caught} of {outcome.events} events, and misses {missed}"] if outcome.events else []
     if outcome.caught:
         lines.append(
             f"typically {outcome.delay_s:.2f} s after the start, with {outcome.share_seen:.0%} of the event seen"
@@ -28,4 +29,4 @@ def paper_measures(measures: Measures) -> str:
 
 
 def indented(lines: list[str]) -> str:
-    return "\n".join(f"  {line}" for line in lines)
+    return "\n".join(f"  {line}".rstrip() for line in lines)

@@ -29,7 +29,7 @@ class Stream:
     board: str  # streams of one board, or else of one run, are kept in one fold
     run: str
     times: Doubles
-    values: Doubles
+    values: Doubles  # a row a frame, in the order of `box_first`
     spans: list[Span] = field(default_factory=list)
 
     @property

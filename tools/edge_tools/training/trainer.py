@@ -28,6 +28,7 @@ RECIPES = (Recipe(15, 0.1, 0.75), Recipe(8, 0.2, 1), Recipe(120, 0.15, 0.65), Re
 FALSE_POSITIVE_RATES, IN_USE = np.linspace(0.02, 0.2, 10), 2
 HOLD = 0.4  # an alert outlasts a dip of this many typical events
 MAX_EVENTS, MAX_QUIET_PIECES = 250, 200  # trained on at once, which bounds time and memory
+WIDE = 150  # channels; with more, fewer pieces are trained on
 
 
 @dataclass
@@ -130,7 +131,10 @@ class Trainer:
         return trials
 
     def _measure(self, scored: list[Scored]) -> Measures:
-        return Measures(scored, self.name, self.hold_s, self._unseen)
+        measures = Measures(scored, self.name, self.hold_s, self._unseen)
+        if not measures.has_curves:
+            raise ValueError(f"training needs quiet stretches before the examples of {self.name!r}, and there are none")
+        return measures
 
     def _sample(self, pieces: list[Piece]) -> None:
         shuffled = [pieces[index] for index in np.random.default_rng(0).permutation(len(pieces))]
@@ -140,14 +144,16 @@ class Trainer:
             raise ValueError(
                 f"training needs quiet stretches between the examples of {self.name!r}, and there are none"
             )
-        self._pieces, self._spare = events[:MAX_EVENTS] + quiet[:MAX_QUIET_PIECES], quiet[MAX_QUIET_PIECES:]
+        share = min(1, WIDE / len(self.compiled.channels))
+        self._room = round(share * MAX_QUIET_PIECES)
+        self._pieces, self._spare = events[: round(share * MAX_EVENTS)] + quiet[: self._room], quiet[self._room :]
         self.examples = Examples(self._pieces, self.compiled, self.length_s)
 
     def _add_hardest(self, scored: list[Scored]) -> None:
         """Of the quiet pieces that were left out, take in those that came nearest to a false alarm."""
         scores = {id(stream): values for stream, values, _ in scored}
         self._spare.sort(key=lambda piece: -scores[id(piece.stream)][piece.first : piece.end].max())
-        self.examples = Examples(self._pieces + self._spare[: MAX_QUIET_PIECES // 2], self.compiled, self.length_s)
+        self.examples = Examples(self._pieces + self._spare[: self._room // 2], self.compiled, self.length_s)
 
 
 def _best(trials: list[Trial]) -> Trial:
