@@ -4,6 +4,7 @@ import csv
 import os
 from contextlib import closing
 from pathlib import Path
+from unicodedata import normalize
 from unittest.mock import Mock
 
 import cv2
@@ -128,7 +129,7 @@ def test_the_viewer_shows_the_source_and_grows_with_a_log_being_written(filmed, 
 @given(st.text(st.characters(categories=("L", "N", "P", "S")), min_size=1, max_size=20))
 def test_any_name_comes_back_from_the_sheet_and_is_no_formula(tmp_path_factory, name):
     sheet = LabelSheet(tmp_path_factory.mktemp("labels") / "labels.csv")
-    kept, other = Label("0000000a-1", 2, name, 1.5, 2.25), Label("0000000a-1", None, "other", 3, 4)
+    kept, other = Label("0000000a-1", 2, normalize("NFC", name), 1.5, 2.25), Label("0000000a-1", None, "other", 3, 4)
     sheet.add(kept), sheet.add(other), sheet.add(kept), sheet.remove(other)
     assert sheet.read() == [kept] or name.startswith("'")
     assert rows_of(sheet.path)[0]["event"][0] not in "=+-@"

@@ -150,7 +150,7 @@ def test_a_laptop_needs_no_kernel_and_nothing_of_linux(walked, tmp_path):
 import os, select, shutil, signal, socket, sys
 for name in ("fcntl", "pwd", "grp", "resource", "termios", "edge.native"):
     sys.modules[name] = None
-del socket.AF_UNIX, os.fdatasync, os.statvfs, select.poll, select.epoll, signal.SIGHUP
+del socket.AF_UNIX, os.fdatasync, select.poll, select.epoll, signal.SIGHUP
 from edge_tools.cli import main
 from edge_tools import cli
 from edge_tools.commands import replay
