@@ -9,6 +9,7 @@ from edge.tracking.inputs import Box
 
 MEMORY_LOOKS = 30  # a thing must travel within this many looks, which sets the slowest speed
 MIN_LOOKS = 3
+MIN_CELLS = 3  # across; a thinner blob is usually a trembling edge
 BENDING_LOOKS = 6  # after this many, one side moving is enough, as when a person stands up
 TRAVEL_CELLS, TRAVEL_SIZES = 3.0, 0.2  # how far it must go; shorter starts sooner, and on more branches and curtains
 STRAIGHTNESS = 0.6  # distance covered over length of path
@@ -44,6 +45,8 @@ class Movers:
 
     def _is_whole(self, path: deque[Box]) -> bool:
         (x, y, w, h), (width, height) = path[-1], self._size
+        if min(w, h) < MIN_CELLS:
+            return False
         if w > 0.9 * width or w * h > 0.6 * width * height:  # the bands of flickering lamps, or a passing cloud
             return False
         at_border = min(x, y, width - x - w, height - y - h) <= 0

@@ -25,7 +25,7 @@ def second_look(model: Yolo, frame: Image, box: Box) -> Detection | None:
     tile = min(model.size) // 2
     scale = tile / side
     to_tile = np.array([[scale, 0, (0.5 - left) * scale - 0.5], [0, scale, (0.5 - top) * scale - 0.5]])
-    view = cv2.warpAffine(frame, to_tile, (tile, tile), borderValue=(PADDING,) * 4)
+    view = np.asarray(cv2.warpAffine(frame, to_tile, (tile, tile), borderValue=(PADDING,) * 4), np.uint8)
     mosaic = np.vstack([np.hstack([np.rot90(view, 2 * row + column) for column in (0, 1)]) for row in (0, 1)])
     for found in model.detect(mosaic):
         corners = _in_view(found.box, tile) / scale + (left, top)

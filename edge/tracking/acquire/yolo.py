@@ -95,7 +95,7 @@ class Yolo:
         if self._grid is not None:
             cells, strides = self._grid[good, :2], self._grid[good, 2:]
             centres, sizes = (centres + cells) * strides, np.exp(sizes) * strides
-        corners = np.hstack([centres - sizes / 2, centres + sizes / 2])
+        corners: Floats = np.hstack([centres - sizes / 2, centres + sizes / 2])
         return corners, scores.max(axis=1), self._wanted[scores.argmax(axis=1)]
 
 
