@@ -8,6 +8,7 @@ import pytest
 import edge
 from edge.config import load_config
 from edge.files import refuse_to_overwrite, replacing, write_atomically
+from edge.tracking.tracker import METHODS
 
 CLEAN = """\
 source = "picamera"
@@ -112,6 +113,10 @@ def test_a_config_made_in_python_is_checked_too_and_takes_paths_and_arrays():
     assert load_config(edge.Config(log=Path("out"), boxes=[np.array([1, 2, 3, 4])])).boxes == ((1, 2, 3, 4),)
     with pytest.raises(ValueError, match="max_targets"):
         load_config(edge.Config(max_targets=0))
+
+
+def test_every_tracking_method_can_be_configured():
+    assert [load_config({"method": method}).method for method in METHODS] == list(METHODS)
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_no_litter(tmp_path):

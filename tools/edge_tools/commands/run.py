@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--acquire", metavar="motion|off|DETECTOR.onnx", help="pick up targets; motion, if there is no box")
     add("--class", dest="classes", action="append", metavar="NAME", help="what a detector picks up (person)")
     add("--model", dest="models", action="append", metavar="FILE", help="an event model; may repeat")
-    add("--method", metavar="NAME", help="dlcs, dlcs-paper, scale-dlcs-paper or tensor")
+    add("--method", metavar="NAME", help="dlcs, dlcs-paper, scale-dlcs-paper, tensor or tensor-transfer")
     add("--socket", metavar="PATH", help="where to publish, or off")
     add("--log", metavar="FOLDER", help="where to log, or off")
     add("--view", action="store_true", help="serve a live page; a file then plays in real time")
