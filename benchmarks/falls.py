@@ -13,12 +13,13 @@ from edge_tools.training.measures import Measures
 from edge_tools.training.recordings import read_recordings
 from edge_tools.training.trainer import Trainer
 
-RATES = (1, 60, 200)  # false alarms an hour to ask for; the clips hold only a few minutes
+RATES = (1, 120)  # false alarms an hour to ask for: the default, and about 2 in the minute of the other clips
+DETECTING = ({}, {"min_score": 0.35, "every_s": 0.1})  # the defaults, and what finds a person who is lying down
 
 
-def read(data):
+def read(data, settings):
     folder = data / "events" / "falls"
-    config = load_config({"acquire": {"method": str(data / "models" / "yolox_nano.onnx")}})
+    config = load_config({"acquire": {"method": str(data / "models" / "yolox_nano.onnx"), **settings}})
     recordings, labels = read_recordings([folder], config), read_labels(folder / "labels.csv")
     apply_labels(recordings, labels)
     for stream in recordings.streams:
@@ -64,6 +65,8 @@ def report(recordings, labels, rate):
 
 
 if __name__ == "__main__":
-    found = read(Path(sys.argv[1]))
-    for asked in RATES:
-        report(*found, asked)
+    for detecting in DETECTING:
+        print("Detector settings:", detecting or "defaults")
+        found = read(Path(sys.argv[1]), detecting)
+        for asked in RATES:
+            report(*found, asked)

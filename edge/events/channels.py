@@ -20,7 +20,7 @@ def is_boxed(inputs: Sequence[str]) -> bool:
 
 def channel_names(inputs: Sequence[str]) -> list[str]:
     """Each is `family:signal:view`, where the family is `box`, `zone` or `input`."""
-    signals = [f"input:{name}" for name in box_first(inputs)] + ["zone:distance"]
+    signals = [f"input:{name}" for name in box_first(inputs)] + ["zone:distance", "box:offside"]
     if is_boxed(inputs):
         signals[: len(BOX)] = [f"box:{name}" for name in BOX_SIGNALS]
     motion = [

@@ -51,7 +51,7 @@ class Compiled:
         self.channels = channel_names(inputs)
         self.outline = outline(zone)
         self.model = model = self.library.new("Model")
-        model.inputs, model.boxed = len(inputs), is_boxed(inputs)
+        model.inputs, model.boxed, model.middle_x = len(inputs), is_boxed(inputs), clock.middle_x
         model.period_s, model.gap_s, model.fast, model.slow = clock.period_s, clock.gap_s, clock.fast, clock.slow
 
     @classmethod

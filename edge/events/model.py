@@ -25,12 +25,13 @@ Ticks = Annotated[int, Meta(ge=1, le=MAX_TICKS)]
 
 
 class Clock(msgspec.Struct, frozen=True):
-    """How frames become ticks."""
+    """How frames become ticks of channels."""
 
     period_s: Seconds
     gap_s: Seconds  # a longer gap between frames starts afresh
     fast: Share  # of a change, that each running mean takes up in a tick
     slow: Share
+    middle_x: Number = 0.0  # of the training boxes, from which `box:offside` is measured
 
     def __post_init__(self) -> None:
         if not self.period_s <= self.gap_s <= MAX_TICKS * self.period_s:

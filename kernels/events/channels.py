@@ -9,7 +9,7 @@ from kernels.aot.language import inline, kernel
 from kernels.aot.maths import clamp, exp, log
 from kernels.aot.vectors import sqrt
 from kernels.events.geometry import Outline, distance
-from kernels.events.records import EXTRAS, MAX_INPUTS, MAX_TICKS, VIEWS, Model, State
+from kernels.events.records import DERIVED, EXTRAS, MAX_INPUTS, MAX_TICKS, VIEWS, Model, State
 
 HUGE, TINY = 1e15, 1e-9
 SNAP = 0.1  # a frame this close to a tick, as a share of the interval, is the tick: the grid follows a camera's jitter
@@ -25,20 +25,22 @@ def input_count(model: Model) -> int:
 
 @inline
 def channel_count(model: Model) -> int:
-    return EXTRAS + VIEWS * (input_count(model) + 1)
+    return EXTRAS + VIEWS * (input_count(model) + DERIVED)
 
 
 @kernel
 def take_frame(model: Model, zone: Outline, state: State, time: float) -> None:
     """Make signals of `state.frame`. Then call `next_tick` until it says no."""
     count, signals = input_count(model), state.signals
-    for i in range(count + 1):
+    for i in range(count + DERIVED):
         state.signals_before[i] = signals[i]
     for i in range(count):
         signals[i] = clamp(state.frame[i], -HUGE, HUGE)
     if model.boxed:
         x, y, w, h = signals[0], signals[1], max(signals[2], TINY), max(signals[3], TINY)
         signals[X], signals[Y], signals[SHAPE], signals[SIZE] = x + w / 2, y + h, log(w / h), log(h)
+        # In its own heights, this is how far to the side a thing really is, however near the camera comes.
+        signals[count + 1] = log(1 + abs(signals[X] - model.middle_x) / h)
         if zone.count:
             signals[count] = distance(zone, x, y, w, h)
             state.inside = signals[count] == 0
@@ -46,7 +48,7 @@ def take_frame(model: Model, zone: Outline, state: State, time: float) -> None:
     if not (state.started and 0 <= time - state.time_before <= model.gap_s):
         state.started, state.ticks, state.score = 1, 0, -np.inf
         state.time_before = time
-        for i in range(count + 1):
+        for i in range(count + DERIVED):
             state.fast[i] = state.slow[i] = signals[i]
             state.activity[i] = 0
 
@@ -63,7 +65,7 @@ def next_tick(model: Model, state: State) -> bool:
     state.tick_time = due
     state.ticks = 1 if state.inside else min(state.ticks + 1, MAX_TICKS)  # no segment reaches back into a zone
     back = (state.time - due) / interval if interval else 0.0
-    for i in range(input_count(model) + 1):
+    for i in range(input_count(model) + DERIVED):
         level = state.signals[i] + back * (state.signals_before[i] - state.signals[i])
         change, at = level - state.fast[i], EXTRAS + VIEWS * i
         state.activity[i] += model.slow * (abs(change) - state.activity[i])

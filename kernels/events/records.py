@@ -5,12 +5,13 @@ import numpy as np
 from kernels.aot.language import Doubles, Floats, Longs, array, record
 
 MAX_INPUTS = 160
-MAX_SIGNALS = MAX_INPUTS + 1  # and the distance to a zone
+DERIVED = 2  # signals that follow the inputs': a box's distance to the zone, and from the middle of the view
+MAX_SIGNALS = MAX_INPUTS + DERIVED
 VIEWS = 4  # of each signal: level, fast change, slow change, activity
 EXTRAS = 9  # channels that are not linear in a box; they come first
 MAX_CHANNELS = VIEWS * MAX_SIGNALS + EXTRAS
 CODES = 64
-MAX_FEATURES = 720  # the codes and the channels, in whole vectors
+MAX_FEATURES = 736  # the codes and the channels, in whole vectors
 MAX_TICKS = 256  # in a segment
 
 
@@ -19,6 +20,7 @@ class Model:
     # From frames to channels
     inputs: int
     boxed: int  # the first four inputs are x, y, w, h
+    middle_x: float
     period_s: float
     gap_s: float  # a longer gap between frames starts afresh
     fast: float  # the share of a change that each running mean takes up in a tick

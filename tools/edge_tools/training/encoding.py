@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from edge.events.channels import channel_names, is_boxed
+from edge.events.channels import VIEWS, channel_names, is_boxed
 from edge.events.model import CODES, Channel, Encoder
 from edge_tools.training.streams import Doubles
 
@@ -20,7 +20,7 @@ SOFTNESS = 2.0  # of the cells' edges, in mean squared distances to the nearest 
 CLIP = 5.0  # as in the kernel
 SPREAD_FLOOR = 0.01  # where the unit is known: a channel that hardly varies must not have its rounding magnified
 UNITLESS = ("box:", "input:look", "input:confidence:", "input:seen:")
-PLACE = ("box:x:level", "box:y:level", "box:size:level")
+PLACE = ("box:x:level", "box:y:level", "box:size:level", *(f"box:offside:{view}" for view in VIEWS))
 
 
 def channel_sets(inputs: Sequence[str], zoned: bool) -> dict[str, list[str]]:

@@ -35,10 +35,10 @@ class Fitting:
             phases[onset:over] = np.linspace(0, 1, over - onset)
         if len(set(np.isnan(phases).tolist())) < 2:
             raise ValueError("training needs both events and quiet stretches, in more than one part of the data")
-        ticks = examples.channels[rows]
-        self.encoder = fit_encoder(channels, ticks[:, [compiled.channels.index(name) for name in channels]], phases)
+        columns = np.array([compiled.channels.index(name) for name in channels])
+        self.encoder = fit_encoder(channels, examples.channels[np.ix_(rows, columns)], phases)
         compiled.set_encoder(self.encoder)
-        features = compiled.encode(ticks)
+        features = compiled.encode(examples.channels[rows])
 
         weights = np.array(
             [CODE_WEIGHT] * CODES + [ZONE_WEIGHT if name.startswith("zone:") else 1 for name in channels], np.float32
@@ -47,7 +47,9 @@ class Fitting:
         self._scale = weights / np.linalg.norm(weights)
         self._scale[:CODES] /= np.maximum(features[:, :CODES].std(axis=0), 0.01)  # the channels are standard already
         standard = np.ones((len(rows), len(weights) + 1), np.float32)  # the last feature counts ticks
-        np.multiply(features - self._mean, self._scale, out=standard[:, :-1])
+        features -= self._mean
+        np.multiply(features, self._scale, out=standard[:, :-1])
+        del features
         lengths = bounds[:, 2] - bounds[:, 1]
         self._lengths = lengths[lengths > 0]
         half = np.median(self._lengths) / 2

@@ -44,7 +44,8 @@ class Problem:
         self.features, self.pooling = features, pooling
         self.width = len(pooling) * features.shape[1]
         self._sums = np.zeros((len(features) + 1, features.shape[1]))
-        np.cumsum(features, axis=0, dtype=np.float64, out=self._sums[1:])
+        self._sums[1:] = features
+        np.cumsum(self._sums, axis=0, out=self._sums)
 
     def pool(self, starts: Longs, stops: Longs) -> Doubles:
         """φ of each segment; 0 for an empty one."""

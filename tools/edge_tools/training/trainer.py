@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from edge.events.channels import is_boxed
 from edge.events.compiled import Compiled
 from edge.events.model import Encoder, Event, Scorer
 from edge.events.zones import Zone
@@ -65,6 +67,9 @@ class Trainer:
             raise ValueError(f"there are {count} examples of {name!r}; training needs {MIN_EVENTS}, and 20 do better")
         self.name, self.zone, self._false_per_hour = name, zone, false_per_hour
         self.clock, self.length_s = time_scale(recordings.streams, name)
+        if is_boxed(recordings.inputs):
+            middles = np.concatenate([stream.values[:, 0] + stream.values[:, 2] / 2 for stream in recordings.streams])
+            self.clock = replace(self.clock, middle_x=float(middles.mean()))
         self.hold_s = max(HOLD * self.length_s, 2 * self.clock.period_s)
         self.compiled = Compiled(recordings.inputs, self.clock, zone)
         self.folds, self.kept_together = folds.split(recordings.streams, name)
@@ -122,6 +127,7 @@ class Trainer:
             for recipe in recipes:
                 scored[recipe] += self.score(fitting.encoder, fitting.scorer(recipe, rough=True), fold)
                 self._bar.update()
+            del fitting  # before the next is made, since each is large
         trials = []
         for recipe, streams in scored.items():
             measures = self._measure(streams)
