@@ -22,7 +22,7 @@ class Target:
         self.announced = False  # not until it has caught up with the present
         self.found = False
         self.box: Box = tracker.box  # where it was last found
-        self.found_at = self.found_since = self._found_before = time
+        self.started_at = self.found_at = self.found_since = self._found_before = time
         self.confirmed_at, self.misses = time, 0  # when the acquirer last saw it, and how many looks ago
         self._trail: deque[tuple[float, Box]] = deque(maxlen=TRAIL_FRAMES)
         self.resume(frames, time)

@@ -61,8 +61,8 @@ class Tensor(Finder):
         patch = native.view(self.memory.last).reshape(SIDE, SIDE)
         inner = patch[1:-1, 1:-1]
         planes = np.stack([inner, abs(patch[1:-1, 2:] - inner) - abs(patch[2:, 1:-1] - inner)])
-        means: NDArray[np.float32] = planes.reshape(2, 3, 10, 2, 15).mean((2, 4)).ravel()
-        return np.clip(0.5 + means / 4, 0, 1, dtype=np.float32)
+        means = planes.reshape(2, 3, 10, 2, 15).mean((2, 4)).ravel()
+        return np.asarray(np.clip(0.5 + means / 4, 0, 1), np.float32)
 
     def reach_px(self) -> tuple[float, float]:
         reach = SCOUT_REACH * math.exp(self.pose[SIZE])

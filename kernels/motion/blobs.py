@@ -19,6 +19,12 @@ SAME_TEXTURE = 0.75  # correlation with the background's edges, above which a bl
 
 
 @inline
+def any_marked(scene: Scene, block: int) -> bool:
+    """Of eight cells. In most looks, most are not."""
+    return bool(total(view(load(scene.marks, 8 * block, 8), np.int64)) != 0)
+
+
+@inline
 def contrast(a: Floats, i: int, b: Floats, j: int) -> float:
     return float(max(abs(a[0, i] - b[0, j]), abs(a[1, i] - b[1, j]), abs(a[2, i] - b[2, j])))
 
@@ -48,13 +54,14 @@ def bridge(scene: Scene, front: int, step: int, room: int) -> None:
 
 @kernel
 def bridge_plain_things(scene: Scene) -> None:
-    for y in range(scene.height):
-        for x in range(scene.width):
-            if scene.marks[y * scene.width + x] == ARRIVED:
-                bridge(scene, y * scene.width + x, -1, x)
-                bridge(scene, y * scene.width + x, 1, scene.width - 1 - x)
-                bridge(scene, y * scene.width + x, -scene.width, y)
-                bridge(scene, y * scene.width + x, scene.width, scene.height - 1 - y)
+    for block in range(scene.width * scene.height // 8):
+        for i in range(8 * block, 8 * block + 8 * any_marked(scene, block)):
+            if scene.marks[i] == ARRIVED:
+                y, x = i // scene.width, i % scene.width
+                bridge(scene, i, -1, x)
+                bridge(scene, i, 1, scene.width - 1 - x)
+                bridge(scene, i, -scene.width, y)
+                bridge(scene, i, scene.width, scene.height - 1 - y)
 
 
 @inline
@@ -155,9 +162,7 @@ def find_blobs(scene: Scene) -> int:
     bridge_plain_things(scene)
     found = 0
     for block in range(scene.width * scene.height // 8):
-        if total(view(load(scene.marks, 8 * block, 8), np.int64)) == 0:
-            continue
-        for seed in range(8 * block, 8 * block + 8):
+        for seed in range(8 * block, 8 * block + 8 * any_marked(scene, block)):
             count = flood(scene, seed) if 0 < scene.marks[seed] < TAKEN else 0
             if count >= MIN_CELLS and found < MAX_BLOBS:
                 (left, top, right, bottom), moves = outline(scene, count)

@@ -88,6 +88,10 @@ def test_other_classes_are_left_alone(tmp_path, family):
     assert Yolo(export(tmp_path / "m.onnx", family), ["crate"], 0.5).detect(red_block()) == []
 
 
+def test_classes_may_be_typed_as_one_list(tmp_path):
+    assert Yolo(export(tmp_path / "m.onnx", "v8"), ["Crate, red block"], 0.5).detect(red_block())
+
+
 def test_a_box_under_the_minimum_score_is_unsure(tmp_path):
     [found] = Yolo(export(tmp_path / "m.onnx", "v8"), ["1"], 0.9).detect(red_block())
     assert not found.sure

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
 
 def open_acquirer(config: "AcquireConfig", live: bool) -> "Acquirer | None":
     """The acquirer that `config` asks for, if any. Each is imported only when it is used."""
-    if config.method is None or config.method == "off":
+    if config.method is None or config.method.lower() == "off":
         return None
-    if config.method == "motion":
+    if config.method.lower() == "motion":
         from edge.tracking.acquire.motion import MotionAcquirer
 
         return MotionAcquirer(config.idle_fps)

@@ -23,6 +23,7 @@ def class_numbers(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     """Where each wanted class, given by name in any letter case or by number, is among `names`."""
     numbers = {str(number): number for number in range(len(names))}
     numbers |= {_plain(name): number for number, name in enumerate(names)}
+    wanted = [part for name in wanted for part in ([name] if _plain(name) in numbers else name.split(","))]
     for name in wanted:
         if _plain(name) not in numbers:
             close = difflib.get_close_matches(_plain(name), names, n=1)

@@ -13,7 +13,8 @@ INSIDE = 0.7  # as is a box with this share inside another of its kind
 NEAR_IOU = 0.2  # a detection of a target's class that overlaps it less is of something else
 DOUBT_WEIGHT = 0.5  # of a pair whose detection is unsure, or whose target is lost
 RETURN_SIZES, RETURN_SIZES_S, MAX_RETURN_SIZES = 0.75, 1.0, 2.0  # how far from where it was lost a thing may turn up
-MAX_RETURN_RATIO = 3.0  # and how much its area may differ
+MAX_RATIO = 3.0  # and how much its area may differ; a blob that differs more is something else passing by,
+YOUNG_S = 2.0  # unless the target is so new that it may have been started on a part
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
 GOOD_MOTION_IOU = 0.5  # motion is a rougher outline
 OCCUPIED_SHARE = 0.15  # of a target's box that must differ from the background for something to be there
@@ -42,7 +43,7 @@ def _affinity(target: Target, box: Box, detection: Detection, time: float) -> fl
         return overlap if overlap > SAME_IOU and detection.label is not None else 0.0
     if overlap > NEAR_IOU or (overlap and detection.sure and nesting(box, detection.box) > INSIDE):
         return overlap
-    if target.found or not detection.sure or size_ratio(box, detection.box) > MAX_RETURN_RATIO:
+    if target.found or not detection.sure or size_ratio(box, detection.box) > MAX_RATIO:
         return 0.0
     reach = min(RETURN_SIZES + RETURN_SIZES_S * max(time - target.found_at, 0), MAX_RETURN_SIZES)
     return NEAR_IOU * max(1 - apart(box, detection.box) / reach, 0)
@@ -53,7 +54,8 @@ def needs_correcting(target: Target, detection: Detection, others: Sequence[Box]
     overlap = iou(target.box_at(time), detection.box)
     if detection.label is None:  # things that touch make one blob
         alone = not any(shared_area(detection.box, other) for other in others)
-        return detection.sure and alone and (not target.found or overlap < GOOD_MOTION_IOU)
+        likely = time - target.started_at < YOUNG_S or size_ratio(target.box_at(time), detection.box) < MAX_RATIO
+        return detection.sure and alone and likely and (not target.found or overlap < GOOD_MOTION_IOU)
     if any(iou(detection.box, other) > min(overlap + 0.1, SAME_IOU) for other in others):
         return False
     return not target.found or overlap < (GOOD_IOU if detection.sure else SAME_IOU)

@@ -49,7 +49,7 @@ class Movers:
             return False
         if w > 0.9 * width or w * h > 0.6 * width * height:  # the bands of flickering lamps, or a passing cloud
             return False
-        at_border = min(x, y, width - x - w, height - y - h) <= 0
+        at_border = min(x, y, width - x - w, height - y - h) <= 1
         growing = w * h > ENTERING_RATIO * path[-2][2] * path[-2][3]
         return not (at_border and growing) and max(size_ratio(path[-1], path[-i]) for i in (2, 3)) < STEADY_RATIO
 
