@@ -10,20 +10,23 @@ from edge.tracking.follower import Follower
 from edge.tracking.inputs import Box
 
 # Evidence is the log odds that a box holds the target. These are how much of it is needed...
-KEEP = -1.0  # to go on tracking
-RETURN_HERE = 0.0  # to take a lost target back where it was lost
-RETURN_NEAR = 1.5  # one size away
+KEEP = 0.0  # to go on tracking
+RETURN_SOON, RETURN_HERE = 0.5, 2.0  # to take a lost target back where it was lost, at once and after a while
+RETURN_NEAR = 2.5  # one size away
 RETURN_FAR = 3.0  # four sizes away or more, where there are many more boxes to mistake for it
-LEAD = -3.0  # to look at a box again in the next frame
+LEAD = -2.5  # to look at a box again in the next frame
+A_WHILE = 20  # frames
 SIZES = (1.0, 0.75, 1.0, 1.33)  # of each sweep in turn, against the size when lost
 NEARBY_EVERY = 24  # windows of a sweep between looks around the place of the loss
+
+Window = tuple[float, float, float]  # its centre, and its scale against the present size
 
 
 class Sighting(NamedTuple):
     evidence: float
     x: float
     y: float
-    scale: float  # against the present size
+    scale: float
 
 
 class Finder(Follower):
@@ -33,7 +36,8 @@ class Finder(Follower):
 
     def __init__(self) -> None:
         super().__init__()
-        self._sweep: Iterator[tuple[float, float, float]] | None = None
+        self.lost = 0  # frames in a row
+        self._sweep = self.windows()
         self._lead: Sighting | None = None
 
     @abstractmethod
@@ -50,69 +54,77 @@ class Finder(Follower):
 
     @property
     def box(self) -> Box:
-        if (lead := self._lead) is None:
-            return super().box
-        width, height = self.width * lead.scale, self.height * lead.scale
-        return lead.x - width / 2, lead.y - height / 2, width, height
+        _, x, y, scale = self._lead or (0, self.x, self.y, 1.0)
+        width, height = self.width * scale, self.height * scale
+        return x - width / 2, y - height / 2, width, height
 
     def place(self, box: Box) -> None:
         super().place(box)
-        self._sweep = self._lead = None
-        self.confidence = 1.0
+        self.lost, self._lead, self.confidence = 0, None, 1.0
 
     def rescale(self, x_factor: float, y_factor: float) -> None:
         super().rescale(x_factor, y_factor)
-        self._sweep, self._lead = self._sweep and self._windows(), None
+        self._sweep, self._lead = self.windows(), None
 
     def follow(self) -> bool:
-        sighting = self.sight(self.x, self.y, 1.0, False)
-        spare = sighting.evidence - KEEP if self._sweep is None else self._spare(sighting)
-        if spare < 0:
-            sighting = self._search(sighting)
-            spare = self._spare(sighting)
-            if spare >= 0:
-                sighting = self.sight(sighting.x, sighting.y, sighting.scale, False)
-        self.confidence = 0.5 + 0.5 * spare / math.sqrt(spare * spare + 16)
-        if spare < 0:
-            self._lead = sighting if sighting.evidence > LEAD else None
-            return False
-        self._sweep = self._lead = None
-        self.accept(sighting)
-        return True
-
-    def _search(self, here: Sighting) -> Sighting:
-        self._sweep = self._sweep or self._windows()
+        here = self.sight(self.x, self.y, 1.0, False)
+        if not self.lost:
+            if here.evidence >= KEEP:
+                self.confidence = _confidence(here.evidence - KEEP)
+                self.accept(here)
+                return True
+            self._sweep = self.windows()
+        self.lost += 1
         windows = [self._lead[1:]] if self._lead else []
         windows += [next(self._sweep) for _ in range(self.windows_when_lost - len(windows))]
-        return max(here, *(self.sight(x, y, scale, True) for x, y, scale in windows), key=self._spare)
+        best = max(here, *(self.sight(x, y, scale, True) for x, y, scale in windows), key=self._spare)
+        if (spare := self._spare(best)) >= 0:
+            self.take(best)
+            return True
+        self._lead, self.confidence = best if best.evidence > LEAD else None, _confidence(spare)
+        return False
 
-    def _spare(self, sighting: Sighting) -> float:
-        """How much more evidence there is than a return at this distance needs."""
+    def take(self, sighting: Sighting) -> None:
+        """Go to a target that was found elsewhere, looking again from there to learn it among its surroundings."""
+        centred = self.sight(sighting.x, sighting.y, sighting.scale, False)
+        self.lost, self._lead, self.confidence = 0, None, _confidence(sighting.evidence - KEEP)
+        self.accept(centred)
+
+    def sizes_away(self, sighting: Sighting) -> float:
         dx, dy = sighting.x - self.x, sighting.y - self.y
-        sizes = math.sqrt((dx * dx + dy * dy) / (self.width * self.height))
-        needed = RETURN_HERE + (RETURN_NEAR - RETURN_HERE) * min(sizes, 1)
-        return sighting.evidence - needed - (RETURN_FAR - RETURN_NEAR) * min(max(sizes - 1, 0) / 3, 1)
+        return math.sqrt((dx * dx + dy * dy) / (self.width * self.height))
 
-    def _windows(self) -> Iterator[tuple[float, float, float]]:
-        """Without end: the frame from the place of the loss outwards, at each size in turn."""
+    def windows(self) -> Iterator[Window]:
+        """Without end: the frame from the target's place outwards, at each size in turn."""
         swept = count(1)
         for scale in cycle(SIZES):
-            for ring in count():
-                windows = self._ring(ring, scale)
-                if not windows and ring:
+            for ring in count(scale == 1):
+                if not (windows := self._ring(ring, scale)):
                     break
-                for window in windows[ring == 0 and scale == 1 :]:
+                for window in windows:
                     yield window
                     if next(swept) % NEARBY_EVERY == 0:
                         yield from self._ring(1, 1.0)
 
-    def _ring(self, ring: int, scale: float) -> list[tuple[float, float, float]]:
-        """The windows that lie this many windows from the place of the loss and reach into the frame."""
-        reach_x, reach_y = (0.95 * scale * reach for reach in self.reach_px())
-        x, y = min(max(self.x, 0), self.frame.width), min(max(self.y, 0), self.frame.height)
-        steps = {(i, j) for a in range(-ring, ring + 1) for b in (-ring, ring) for i, j in ((a, b), (b, a))}
-        centres = [
-            (x + 2 * reach_x * i, y + 2 * reach_y * j) for i, j in sorted(steps, key=lambda s: (abs(s[0] * s[1]), s))
-        ]
-        width, height = self.frame.width, self.frame.height
-        return [(x, y, scale) for x, y in centres if -reach_x < x < width + reach_x and -reach_y < y < height + reach_y]
+    def _spare(self, sighting: Sighting) -> float:
+        """How much more evidence there is than a return at this distance needs."""
+        away = self.sizes_away(sighting)
+        if away > 1:
+            return sighting.evidence - RETURN_NEAR - (RETURN_FAR - RETURN_NEAR) * min((away - 1) / 3, 1)
+        here = RETURN_SOON + (RETURN_HERE - RETURN_SOON) * min(self.lost / A_WHILE, 1)
+        return sighting.evidence - here - (RETURN_NEAR - here) * away
+
+    def _ring(self, ring: int, scale: float) -> list[Window]:
+        """The windows that lie this many windows from the target's place and reach into the frame, nearest first."""
+        step_x, step_y = (1.9 * scale * reach for reach in self.reach_px())  # they overlap a little
+        x, y = self.inside(self.x, self.y)
+        columns = range(max(-ring, -int(x / step_x + 0.5)), min(ring, int((self.frame.width - x) / step_x + 0.5)) + 1)
+        rows = range(max(-ring, -int(y / step_y + 0.5)), min(ring, int((self.frame.height - y) / step_y + 0.5)) + 1)
+        steps = {(i, j) for i in (-ring, ring) if i in columns for j in rows}
+        steps |= {(i, j) for j in (-ring, ring) if j in rows for i in columns}
+        return [(x + i * step_x, y + j * step_y, scale) for i, j in sorted(steps, key=lambda s: (abs(s[0] * s[1]), s))]
+
+
+def _confidence(spare: float) -> float:
+    """One half at the line between found and lost. It levels off more slowly than a probability, to stay telling."""
+    return 0.5 + 0.5 * spare / math.sqrt(spare * spare + 16)

@@ -34,8 +34,12 @@ class Follower(ABC):
         """Make this the frame that the other methods work on. It is theirs only until the caller returns."""
         point_at(self.frame, image)
 
+    def inside(self, x: float, y: float) -> tuple[float, float]:
+        """The nearest point of the frame."""
+        return min(max(x, 0.0), float(self.frame.width)), min(max(y, 0.0), float(self.frame.height))
+
     def move_to(self, x: float, y: float) -> None:
-        self.x, self.y = min(max(x, 0.0), self.frame.width), min(max(y, 0.0), self.frame.height)
+        self.x, self.y = self.inside(x, y)
 
     def rescale(self, x_factor: float, y_factor: float) -> None:
         self.x, self.width = self.x * x_factor, self.width * x_factor

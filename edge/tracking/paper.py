@@ -25,6 +25,7 @@ class PaperDlcs(Follower):
         new = self.kernels.new
         self.svm, self.template, self.peak = new("Learner"), new("Template"), new("Peak")
         self.scratch, self.truth, self.scenes = new("PaperScratch"), new("Map"), [new("Map") for _ in self.scales]
+        self.scene = self.scenes[0]
 
     def start(self, box: Box) -> None:
         self.place(box)
@@ -34,9 +35,10 @@ class PaperDlcs(Follower):
         self._sample(1.0)
         pixels = native.view(self.patch.pixels)[: 4 * self.patch.width * self.patch.height].reshape(-1, 4)
         self.grey = int(np.ptp(pixels[:, :3], axis=1).max()) <= GREY_LEVELS
-        scene = self.scenes[0]
+        scene = self.scene
         self.kernels.describe_as_paper(self.patch, self.scratch, self.grey, scene)
         self.kernels.start_learning(self.svm, scene, SPACING, KAPPA, NEAR_COST)
+        self.kernels.focus_template(self.template, self.svm, 0.0, 0.0)
         self._learn(scene, self.reach_x, self.reach_y)
         self.confidence = 1.0
 
@@ -45,7 +47,7 @@ class PaperDlcs(Follower):
         for scale, scene in zip(self.scales, self.scenes, strict=True):
             self._sample(scale)
             kernels.describe_as_paper(self.patch, self.scratch, self.grey, scene)
-            kernels.search(peak, scene, self.template, False)
+            kernels.search(peak, scene, self.template, False, 0.0)
             results.append((peak.score, peak.floor, peak.x, peak.y, scale, scene))
         score, floor, column, row, scale, scene = max(results, key=lambda result: result[0])
         self.width, self.height = self.width * scale, self.height * scale

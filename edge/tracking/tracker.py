@@ -17,6 +17,7 @@ METHODS = {
     "dlcs-paper": ("paper", "PaperDlcs"),
     "scale-dlcs-paper": ("paper", "ScalePaperDlcs"),
     "tensor": ("tensor", "Tensor"),
+    "tensor-transfer": ("tensor", "TransferringTensor"),
 }
 
 

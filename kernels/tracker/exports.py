@@ -7,5 +7,6 @@ from kernels.tracker.looks import compare, remember, summarise
 from kernels.tracker.maps import cut_box
 from kernels.tracker.paper_features import describe_as_paper
 from kernels.tracker.sampling import sample
-from kernels.tracker.search import make_template, search
+from kernels.tracker.search import search
 from kernels.tracker.size import fit_size, start_fitting
+from kernels.tracker.template import focus_template, make_template

@@ -26,10 +26,14 @@ from kernels.aot.vectors import (
     view,
     where,
 )
-from kernels.tracker.maps import PLANE, Map, weave
+from kernels.tracker.maps import DEPTH, PLANE, SIDE, Map, weave
 from kernels.tracker.sampling import MAX_PIXELS, MAX_SIDE, Frame, Patch, sample
 
-SIDE, DEPTH = 12, 16
+EDGE_GAIN, EDGE_TOP = 156.0, 80  # a root and a ceiling keep one strong edge from outweighing the pattern
+FAINT_EDGE = 12  # grey levels; fainter edges fade instead of being normalised, or noise would count as texture
+COLOUR_GAIN = 3.0  # for each level of difference between channels
+VOTE, RANK_GAIN = 24, 110.0  # a neighbour's vote is full at a quarter of this many grey levels
+
 PAD = 2 * MAX_SIDE  # quads before and after a plane
 QUADS = MAX_PIXELS // 4 + 2 * PAD
 CELLS = QUADS // 4
@@ -40,7 +44,6 @@ LENGTHS = np.sqrt([1, 5, 2, 5] * 2)  # of the directions (1, 0), (2, 1), (1, 1),
 
 @record
 class Scratch:
-    tune: Floats = array(np.float32, 16)
     light: Shorts = array(
         np.int16, 4, QUADS
     )  # B + 2G + R of each quad's top left, top right, bottom left, bottom right
@@ -123,15 +126,14 @@ def find_edges(scratch: Scratch, across: int, count: int) -> None:
 def rank_quads(scratch: Scratch, across: int, count: int) -> None:
     """How far each quad is brighter or darker than eight around it, with each one's vote limited."""
     light = at(scratch.quads[LIGHT], PAD)
-    vote = int(scratch.tune[0])
     for block in range((count + 15) // 16):
         q = 16 * block
         own, rank = load(light, q, 16), splat(0, np.int16, 16)
         for dy in range(-1, 2):
             for dx in range(-1, 2):
-                rank += minimum(maximum(own - load(light, q + 2 * (dy * across + dx), 16), -vote), vote)
+                rank += minimum(maximum(own - load(light, q + 2 * (dy * across + dx), 16), -VOTE), VOTE)
         store(scratch.quads[BRIGHTER], PAD + q, maximum(rank, 0))
-        store(scratch.quads[DARKER], PAD + q, maximum(-1 * rank, 0))
+        store(scratch.quads[DARKER], PAD + q, maximum(0 - rank, 0))
 
 
 @inline
@@ -171,38 +173,36 @@ def sum_edges(scratch: Scratch, columns: int, rows: int) -> None:
 
 
 @inline
-def put(scratch: Scratch, channel: int, i: int, values: Vector) -> None:
-    store(scratch.planes, channel * PLANE + i, convert(convert(minimum(maximum(values, 0), 127), np.int32), np.uint8))
+def put(scratch: Scratch, channel: int, i: int, values: Vector, top: int) -> None:
+    store(scratch.planes, channel * PLANE + i, convert(convert(minimum(maximum(values, 0), top), np.int32), np.uint8))
+
+
+@inline
+def put_ramps(scratch: Scratch, channel: int, i: int, signed: Vector) -> None:
+    put(scratch, channel, i, signed, 127)
+    put(scratch, channel + 1, i, 0 - signed, 127)
 
 
 @kernel
 def scale_channels(scratch: Scratch, stride: int, count: int) -> None:
-    t = scratch.tune
-    eps, gg, sq, gl, gc, gr, cn, clip, ln = t[1], t[2], t[3], t[4], t[5], t[6] / t[0] / 128, t[7], t[8], t[9]
+    """From sums over 64 pixels' worth of weights to bytes."""
+    cells = scratch.cells
     for block in range((count + 15) // 16):
         i = 16 * block
         nearby = splat(0, np.float32, 16)
         for dy in range(3):
             for dx in range(3):
                 nearby += load(scratch.edges, i + dy * stride + dx, 16)
-        gain = gg / (nearby * (1 / 9) + eps * 256)
+        gain = EDGE_GAIN**2 / (nearby * (1 / 9) + FAINT_EDGE * 256)
         for k in range(DIRECTIONS):
-            v = load(scratch.cells[k], i, 16) * gain * LENGTHS[k]
-            put(scratch, k, i, minimum(sqrt(v * sq) if sq > 0 else v, clip))
-        light = load(scratch.cells[LIGHT], i, 16) * (1 / 64)
-        put(scratch, 8, i, minimum(light, 128) * gl)
-        put(scratch, 9, i, (light - 128) * gl)
-        cg = gc / ((light - 110) * cn + 110) * 110
-        red, yellow = (
-            (load(scratch.cells[RED], i, 16) * (1 / 32) - 255) * cg,
-            (load(scratch.cells[YELLOW], i, 16) * (1 / 32) - 255) * cg,
-        )
-        put(scratch, 10, i, red)
-        put(scratch, 11, i, -1 * red)
-        put(scratch, 12, i, yellow)
-        put(scratch, 13, i, -1 * yellow)
-        put(scratch, 14, i, load(scratch.cells[BRIGHTER], i, 16) * gr)
-        put(scratch, 15, i, load(scratch.cells[DARKER], i, 16) * gr)
+            put(scratch, k, i, sqrt(load(cells[k], i, 16) * gain * LENGTHS[k]), EDGE_TOP)
+        light = load(cells[LIGHT], i, 16) * (1 / 64)
+        put(scratch, 8, i, light, 127)
+        put(scratch, 9, i, light - 128, 127)
+        put_ramps(scratch, 10, i, (load(cells[RED], i, 16) * (1 / 32) - 255) * COLOUR_GAIN)
+        put_ramps(scratch, 12, i, (load(cells[YELLOW], i, 16) * (1 / 32) - 255) * COLOUR_GAIN)
+        put(scratch, 14, i, load(cells[BRIGHTER], i, 16) * (RANK_GAIN / (128 * VOTE)), 127)
+        put(scratch, 15, i, load(cells[DARKER], i, 16) * (RANK_GAIN / (128 * VOTE)), 127)
 
 
 @export
@@ -231,11 +231,9 @@ def observe(
     pool(scratch, columns, rows)
     sum_edges(scratch, columns, rows)
     scale_channels(scratch, stride, rows * stride)
-    scene.columns, scene.rows, scene.depth, scene.side = columns, rows, DEPTH, SIDE
+    scene.columns, scene.rows, scene.side = columns, rows, SIDE
     for row in range(rows):
         for block in range((columns + 15) // 16):
-            store(
-                scene.cells,
-                (row * columns + 16 * block) * DEPTH,
-                weave(at(scratch.planes, 0), row * stride + 16 * block),
+            weave(
+                at(scratch.planes, 0), row * stride + 16 * block, at(scene.cells, (row * columns + 16 * block) * DEPTH)
             )

@@ -12,7 +12,7 @@ import numpy as np
 from kernels.aot.language import Bytes, Chars, Doubles, Ints, Longs, array, export, inline, kernel, record
 from kernels.aot.maths import clamp
 from kernels.aot.vectors import Vector, absolute, at, convert, highest, load, maximum, splat, store, total, view
-from kernels.tracker.maps import BOX_BYTES, MAP_BYTES, MAX_CELLS, Map, copy, copy_box, score_boxes
+from kernels.tracker.maps import BOX_BYTES, DEPTH, MAP_BYTES, MAX_CELLS, Map, copy, copy_box, score_boxes
 
 BUDGET = 100  # support vectors
 SLOTS = BUDGET + 1  # a new pattern or support vector comes in before an old one goes
@@ -25,7 +25,6 @@ MAX_COST = 2.0  # of C⁺ and 1/κ: then Σ α Ψ over a full budget fits 31 bit
 @record
 class Learner:
     side: int
-    depth: int
     spacing: int  # cells between candidate boxes
     kappa: float  # κ: a far box wants a margin of κ·loss, and costs C/κ
     near_cost: float  # C⁺: a near box costs C·C⁺
@@ -42,7 +41,7 @@ class Learner:
 
     vectors: int
     slot: Longs = array(np.int64, SLOTS)  # from here on by support vector
-    place: Longs = array(np.int64, SLOTS)  # the offset of its box in the pattern's map
+    place: Longs = array(np.int64, SLOTS)  # the top left cell of its box in the pattern's map
     alpha: Longs = array(np.int64, SLOTS)
     loss: Doubles = array(np.float64, SLOTS)
     norm: Doubles = array(np.float64, SLOTS)  # ‖Ψ‖²
@@ -81,11 +80,11 @@ def to_chars(values: Vector) -> Vector:
 @kernel
 def project(svm: Learner, slot: int, place: int) -> tuple[float, float]:
     """w·Ψ and ‖Ψ‖²."""
-    box_row, map_row = svm.side * svm.depth, svm.columns[slot] * svm.depth
+    box_row, map_row = svm.side * DEPTH, svm.columns[slot] * DEPTH
     along = norm = splat(0, np.float32, 16)
     for row in range(svm.side):
-        truth, other = at(svm.truths[slot], row * box_row), at(svm.maps[slot], place + row * map_row)
-        for block in range(box_row // 16):
+        truth, other = at(svm.truths[slot], row * box_row), at(svm.maps[slot], place * DEPTH + row * map_row)
+        for block in range(svm.side):
             values = convert(psi(truth, other, 16 * block), np.float32)
             along += values * convert(load(svm.w, row * box_row + 16 * block, 16), np.float32)
             norm += values * values
@@ -96,11 +95,11 @@ def project(svm: Learner, slot: int, place: int) -> tuple[float, float]:
 def change_alpha(svm: Learner, v: int, change: int) -> None:
     """α += change and w += change·Ψ. A support vector whose α reaches 0 goes."""
     slot, place = svm.slot[v], svm.place[v]
-    box_row, map_row = svm.side * svm.depth, svm.columns[slot] * svm.depth
+    box_row, map_row = svm.side * DEPTH, svm.columns[slot] * DEPTH
     for row in range(svm.side if change else 0):
-        truth, other = at(svm.truths[slot], row * box_row), at(svm.maps[slot], place + row * map_row)
+        truth, other = at(svm.truths[slot], row * box_row), at(svm.maps[slot], place * DEPTH + row * map_row)
         w = at(svm.w, row * box_row)
-        for block in range(box_row // 16):
+        for block in range(svm.side):
             store(w, 16 * block, load(w, 16 * block, 16) + psi(truth, other, 16 * block) * change)
     svm.alpha[v] += change
     if svm.alpha[v] == 0:
@@ -133,9 +132,8 @@ def step_on_worst(svm: Learner, slot: int, count: int) -> None:
     """Step on the candidate that falls furthest short of its margin."""
     worst, largest = 0, -np.inf
     if count > 1:
-        box_row, map_row = svm.side * svm.depth, svm.columns[slot] * svm.depth
         cells, weights = at(svm.maps[slot], 0), at(svm.rough_w, 0)
-        score_boxes(cells, map_row, weights, svm.side, box_row, at(svm.candidates, 0), count, at(svm.scores, 0))
+        score_boxes(cells, svm.columns[slot], weights, svm.side, at(svm.candidates, 0), count, at(svm.scores, 0))
         for i in range(count):
             gradient = margin(svm, svm.losses[i]) + svm.scores[i] * svm.rough_unit  # less w·Φ(yᵢ), the same for all
             if gradient > largest:
@@ -146,7 +144,7 @@ def step_on_worst(svm: Learner, slot: int, count: int) -> None:
 
 @kernel
 def refresh_rough_w(svm: Learner) -> None:
-    blocks = svm.side * svm.side * svm.depth // 16
+    blocks = svm.side * svm.side
     largest = splat(1, np.int32, 16)
     for block in range(blocks):
         largest = maximum(largest, absolute(load(svm.w, 16 * block, 16)))
@@ -170,7 +168,7 @@ def explore(svm: Learner, pattern: int) -> None:
         for i in range((columns - side - first_x) // spacing + 1):
             x = first_x + i * spacing
             shared = max(side - abs(x - true_x), 0) * max(side - abs(y - true_y), 0)
-            svm.candidates[count] = (y * columns + x) * svm.depth
+            svm.candidates[count] = y * columns + x
             svm.losses[count] = 1 - shared / (2 * side * side - shared)
             count += x != nearest_x or y != nearest_y
     refresh_rough_w(svm)
@@ -221,7 +219,7 @@ def learn(svm: Learner, scene: Map, truth: Map, x: float, y: float, explorations
     slot = svm.order[svm.patterns]
     svm.columns[slot], svm.rows[slot], svm.lesson[slot] = scene.columns, scene.rows, svm.lessons
     svm.true_x[slot], svm.true_y[slot] = clamp(x, 0, scene.columns - svm.side), clamp(y, 0, scene.rows - svm.side)
-    copy(at(scene.cells, 0), at(svm.maps[slot], 0), scene.columns * scene.rows * svm.depth)
+    copy(at(scene.cells, 0), at(svm.maps[slot], 0), scene.columns * scene.rows)
     copy_box(truth, (truth.columns - svm.side) // 2, (truth.rows - svm.side) // 2, at(svm.truths[slot], 0))
     svm.lessons += 1
     svm.patterns = n = svm.patterns + 1
@@ -244,7 +242,7 @@ def unlearn(svm: Learner, lesson: int) -> None:
 
 @export
 def start_learning(svm: Learner, like: Map, spacing: int, kappa: float, near_cost: float) -> None:
-    svm.side, svm.depth, svm.spacing = like.side, like.depth, min(max(spacing, 1), MAX_CELLS)
+    svm.side, svm.spacing = like.side, min(max(spacing, 1), MAX_CELLS)
     svm.kappa, svm.near_cost = clamp(kappa, 1 / MAX_COST, 1), clamp(near_cost, 0, MAX_COST)
     svm.lessons = svm.patterns = svm.vectors = 0
     for slot in range(SLOTS):

@@ -7,75 +7,76 @@ import numpy as np
 
 from kernels.aot.language import Floats, array, export, inline, kernel, record
 from kernels.aot.vectors import Vector, at, convert, load, splat, sqrt, store, total
-from kernels.tracker.features import DEPTH, SIDE
-from kernels.tracker.maps import Map
+from kernels.tracker.maps import DEPTH, SIDE, Map
 
 VIEW = SIDE + 2
 FLAT = 30.0  # added to each norm, so that a blank box is like nothing
+ALL = np.ones(DEPTH, np.float32)
+EDGES = np.array([1] * 8 + [0] * 6 + [1] * 2, np.float32)  # the channels that light and colour hardly change
 
 
 @record
 class Looks:
-    like_usual: float  # the correlation of the box last compared with each look
+    like_usual: float  # correlations with the box last compared
     like_recent: float
-    like_first: float
+    edges_like_recent: float
     shift: float  # how far its channels' means are from the usual ones
     summary: Floats = array(np.float32, 12)
     sums: Floats = array(np.float32, DEPTH)
     usual: Floats = array(np.float32, VIEW * VIEW * DEPTH)
     recent: Floats = array(np.float32, VIEW * VIEW * DEPTH)
-    first: Floats = array(np.float32, VIEW * VIEW * DEPTH)
 
 
 @inline
 def cell_of(view: Map, i: int) -> Vector:
-    return convert(load(view.cells, i * DEPTH, 16), np.float32)
+    return convert(load(view.cells, i * DEPTH, DEPTH), np.float32)
+
+
+@inline
+def correlation(both: Vector, first: Vector, second: Vector, channels: Floats) -> float:
+    use = load(channels, 0, DEPTH)
+    return (
+        total(both * use) / (sqrt(max(total(first * use), 0.0)) + FLAT) / (sqrt(max(total(second * use), 0.0)) + FLAT)
+    )
 
 
 @kernel
-def correlate(view: Map, look: Floats) -> tuple[float, float]:
-    """The correlation once each channel's mean is taken out, and the distance between those means."""
-    a = b = ab = aa = bb = splat(0, np.float32, 16)
+def correlate(view: Map, look: Floats) -> tuple[float, float, float]:
+    """The correlation with each channel's mean taken out, the same for edges alone, and the means' distance."""
+    a = b = ab = aa = bb = splat(0, np.float32, DEPTH)
     for y in range(1, SIDE + 1):
         for x in range(1, SIDE + 1):
-            seen, known = cell_of(view, y * VIEW + x), load(look, (y * VIEW + x) * DEPTH, 16)
+            seen, known = cell_of(view, y * VIEW + x), load(look, (y * VIEW + x) * DEPTH, DEPTH)
             a, b, ab, aa, bb = a + seen, b + known, ab + seen * known, aa + seen * seen, bb + known * known
     n = SIDE * SIDE
-    norms = (sqrt(max(total(aa - a * a / n), 0.0)) + FLAT) * (sqrt(max(total(bb - b * b / n), 0.0)) + FLAT)
-    return total(ab - a * b / n) / norms, sqrt(total((a - b) * (a - b)) / DEPTH) / n
+    ab, aa, bb = ab - a * b / n, aa - a * a / n, bb - b * b / n
+    return correlation(ab, aa, bb, ALL), correlation(ab, aa, bb, EDGES), sqrt(total((a - b) * (a - b)) / DEPTH) / n
 
 
 @export
 def compare(looks: Looks, view: Map) -> None:
-    looks.like_usual, looks.shift = correlate(view, at(looks.usual, 0))
-    looks.like_recent, _ = correlate(view, at(looks.recent, 0))
-    looks.like_first, _ = correlate(view, at(looks.first, 0))
+    looks.like_usual, _, looks.shift = correlate(view, at(looks.usual, 0))
+    looks.like_recent, looks.edges_like_recent, _ = correlate(view, at(looks.recent, 0))
 
 
-@kernel
-def blend(look: Floats, view: Map, rate: float) -> None:
+@export
+def remember(looks: Looks, view: Map, usual_rate: float, recent_rate: float) -> None:
     for i in range(VIEW * VIEW):
         seen = cell_of(view, i) + 1e-3  # or a channel that stays 0 would decay into slow, subnormal floats
-        store(look, i * DEPTH, load(look, i * DEPTH, 16) * (1 - rate) + seen * rate)
+        store(looks.usual, i * DEPTH, load(looks.usual, i * DEPTH, DEPTH) * (1 - usual_rate) + seen * usual_rate)
+        store(looks.recent, i * DEPTH, load(looks.recent, i * DEPTH, DEPTH) * (1 - recent_rate) + seen * recent_rate)
 
 
 @export
-def remember(looks: Looks, view: Map, usual_rate: float, recent_rate: float, first_rate: float) -> None:
-    blend(at(looks.usual, 0), view, usual_rate)
-    blend(at(looks.recent, 0), view, recent_rate)
-    if first_rate:
-        blend(at(looks.first, 0), view, first_rate)
-
-
-@export
-def summarise(looks: Looks, view: Map) -> None:
-    """For each of 3 rows by 2 columns of the box: its brightness, and how far its edges are upright, not level."""
+def summarise(looks: Looks) -> None:
+    """For each of 3 rows by 2 columns of the recent look: its brightness, and how far its edges are upright."""
     for part in range(6):
-        sums = splat(0, np.float32, 16)
+        sums = splat(0, np.float32, DEPTH)
         for y in range(SIDE // 3):
             for x in range(SIDE // 2):
-                sums += cell_of(view, (1 + part // 2 * SIDE // 3 + y) * VIEW + 1 + part % 2 * SIDE // 2 + x)
-        store(looks.sums, 0, sums / (127 * SIDE * SIDE // 6))
-        s = looks.sums
-        looks.summary[part] = (s[8] + s[9]) / 2
-        looks.summary[6 + part] = 0.5 + (s[7] + s[0] + s[1] - s[3] - s[4] - s[5]) / 6
+                cell = (1 + part // 2 * SIDE // 3 + y) * VIEW + 1 + part % 2 * SIDE // 2 + x
+                sums += load(looks.recent, cell * DEPTH, DEPTH)
+        mean = looks.sums
+        store(mean, 0, sums / (128 * SIDE * SIDE // 6))
+        looks.summary[part] = (mean[8] + mean[9]) / 2
+        looks.summary[6 + part] = 0.5 + (mean[7] + mean[0] + mean[1] - mean[3] - mean[4] - mean[5]) / 4

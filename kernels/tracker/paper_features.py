@@ -4,10 +4,9 @@ import numpy as np
 
 from kernels.aot.language import Bytes, array, export, inline, kernel, record
 from kernels.aot.vectors import Vector, at, convert, load, maximum, splat, sqrt, store, view, where
-from kernels.tracker.maps import MAX_CELLS, PLANE, Map, weave
+from kernels.tracker.maps import DEPTH, MAX_CELLS, PAPER_SIDE, PLANE, Map, weave
 from kernels.tracker.sampling import MAX_PIXELS, Patch
 
-SIDE, DEPTH = 20, 16
 BORDER = 4  # pixels of a patch, on each side, that give no cell
 CHROMA = 37  # thresholds on a and b lie evenly within 128 ± this
 
@@ -74,10 +73,10 @@ def threshold(planes: Bytes, first: int, count: int, values: Vector, low: int, h
 def describe_as_paper(patch: Patch, scratch: PaperScratch, grey: int, scene: Map) -> None:
     """Make a map of a patch. Grey footage spends the thresholds of a and b on L and rank."""
     width, columns, rows = patch.width, patch.width - 2 * BORDER, patch.height - 2 * BORDER
-    if columns < SIDE or rows < SIDE or columns * rows > MAX_CELLS:
+    if min(columns, rows) < PAPER_SIDE or columns * rows > MAX_CELLS:
         return
     to_lab(patch, scratch)
-    scene.columns, scene.rows, scene.depth, scene.side = columns, rows, DEPTH, SIDE
+    scene.columns, scene.rows, scene.side = columns, rows, PAPER_SIDE
     planes, each = at(scratch.planes, 0), 8 if grey else 4
     for row in range(rows):
         for block in range((columns + 15) // 16):
@@ -87,4 +86,4 @@ def describe_as_paper(patch: Patch, scratch: PaperScratch, grey: int, scene: Map
             if not grey:
                 threshold(planes, 8, 4, load(scratch.lab[1], i, 16), 128 - CHROMA, 128 + CHROMA)
                 threshold(planes, 12, 4, load(scratch.lab[2], i, 16), 128 - CHROMA, 128 + CHROMA)
-            store(scene.cells, (row * columns + 16 * block) * DEPTH, weave(planes, 0))
+            weave(planes, 0, at(scene.cells, (row * columns + 16 * block) * DEPTH))

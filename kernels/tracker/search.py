@@ -1,48 +1,28 @@
-"""Find the box of a feature map that a template scores highest."""
+"""Find the box of a feature map that a template scores highest. A box is named by its top left cell."""
 
 import numpy as np
 
-from kernels.aot.language import Chars, Floats, Ints, array, export, inline, kernel, record
-from kernels.aot.vectors import absolute, at, convert, highest, load, maximum, splat, store, view
-from kernels.tracker.learner import ONE, Learner, to_chars
-from kernels.tracker.maps import BOX_BYTES, MAX_CELLS, Map, score_boxes
+from kernels.aot.language import Ints, array, export, inline, kernel, record
+from kernels.aot.maths import clamp
+from kernels.aot.vectors import at
+from kernels.tracker.maps import MAX_CELLS, Map, score_boxes
+from kernels.tracker.template import Template
 
 UNSCORED = -(2**31)
-
-
-@record
-class Template:
-    unit: float  # of score, in the SVM's margins
-    mean_w: Floats = array(np.float32, BOX_BYTES)
-    weights: Chars = array(np.int8, BOX_BYTES)
+HALF_TOLL = 0.15  # the squared distance, as a share of the reach, at which a move costs half of the full toll
 
 
 @record
 class Peak:
-    x: float  # the best box's top left, in cells
+    x: float
     y: float
     score: float
     floor: float  # the mean score
-    places: Ints = array(np.int32, MAX_CELLS)
-    found: Ints = array(np.int32, MAX_CELLS + 4)
-    scores: Ints = array(np.int32, MAX_CELLS)  # by top left cell
-
-
-@export
-def make_template(template: Template, svm: Learner, rate: float, latest_share: float) -> None:
-    """Move a running mean towards w, and blend the two: w alone follows the last few frames too eagerly."""
-    blocks = svm.side * svm.side * svm.depth // 16
-    largest = splat(1, np.float32, 16)
-    for block in range(blocks):
-        w, mean = convert(load(svm.w, 16 * block, 16), np.float32), load(template.mean_w, 16 * block, 16)
-        mean = mean * (1 - rate) + w * rate
-        store(template.mean_w, 16 * block, (mean + 1) - 1)  # flushes what would decay into slow, subnormal floats
-        largest = maximum(largest, absolute(mean + (w - mean) * latest_share))
-    scale = 127 / np.int32(highest(view(largest, np.int32))).view(np.float32)  # positive floats sort as their bits do
-    for block in range(blocks):
-        w, mean = convert(load(svm.w, 16 * block, 16), np.float32), load(template.mean_w, 16 * block, 16)
-        store(template.weights, 16 * block, to_chars((mean + (w - mean) * latest_share) * scale))
-    template.unit = 1 / scale / ONE
+    toll: float
+    count: int
+    tried: Ints = array(np.int32, MAX_CELLS + 1)  # the boxes scored so far
+    products: Ints = array(np.int32, MAX_CELLS + 4)
+    scores: Ints = array(np.int32, MAX_CELLS)  # by box
 
 
 @inline
@@ -53,58 +33,66 @@ def vertex(before: float, middle: float, after: float) -> float:
 
 
 @kernel
-def score_grid(peak: Peak, scene: Map, template: Template, x: int, y: int, reach: int, spacing: int) -> int:
-    """Score the boxes within `reach` cells of (x, y) that have no score yet, and give their number."""
-    left, top, count = max(x - reach, 0), max(y - reach, 0), 0
-    for j in range((min(y + reach, scene.rows - scene.side) - top) // spacing + 1):
-        for i in range((min(x + reach, scene.columns - scene.side) - left) // spacing + 1):
-            cell = (top + j * spacing) * scene.columns + left + i * spacing
-            peak.places[count] = cell * scene.depth
-            count += peak.scores[cell] == UNSCORED
-    map_row, box_row, weights = scene.columns * scene.depth, scene.side * scene.depth, at(template.weights, 0)
-    score_boxes(at(scene.cells, 0), map_row, weights, scene.side, box_row, at(peak.places, 0), count, at(peak.found, 0))
-    for i in range(count):
-        peak.scores[np.int32(peak.places[i]) // np.int32(scene.depth)] = peak.found[i]
-    return count
+def score_grid(peak: Peak, scene: Map, template: Template, centre: int, reach: int, spacing: int) -> None:
+    """Score the boxes within `reach` cells of one that have no score yet, less the toll for being off centre."""
+    columns, last_x, last_y = scene.columns, scene.columns - scene.side, scene.rows - scene.side
+    x, y = centre % columns, centre // columns
+    left, top, first = max(x - reach, 0), max(y - reach, 0), peak.count
+    per_x, per_y, count = 2 / max(last_x, 1), 2 / max(last_y, 1), first
+    for j in range((min(y + reach, last_y) - top) // spacing + 1):
+        for i in range((min(x + reach, last_x) - left) // spacing + 1):
+            column, row = left + i * spacing, top + j * spacing
+            if peak.scores[row * columns + column] == UNSCORED:
+                away = (column * per_x - 1) ** 2 + (row * per_y - 1) ** 2
+                peak.scores[row * columns + column] = -int(peak.toll * away / (away + HALF_TOLL))
+                peak.tried[count] = row * columns + column
+                count += 1
+    cells, weights = at(scene.cells, 0), at(template.weights, 0)
+    score_boxes(cells, columns, weights, scene.side, at(peak.tried, first), count - first, at(peak.products, first))
+    for i in range(first, count):
+        peak.scores[peak.tried[i]] += peak.products[i]
+    peak.count = count
 
 
 @kernel
-def best_cell(peak: Peak, scene: Map, below: int) -> int:
-    """The cell with the highest score under a limit. A tie goes to the middle, so that a blank scene moves nothing."""
-    best = (scene.rows - scene.side) // 2 * scene.columns + (scene.columns - scene.side) // 2
-    top = peak.scores[best] if peak.scores[best] < below else UNSCORED
-    for cell in range((scene.rows - scene.side + 1) * scene.columns):
-        if top < peak.scores[cell] < below:
-            best, top = cell, peak.scores[cell]
+def best_box(peak: Peak, below: int) -> int:
+    """The first box tried with the highest score under a limit."""
+    best, top = peak.tried[0], UNSCORED
+    for i in range(peak.count):
+        if top < peak.scores[peak.tried[i]] < below:
+            best, top = peak.tried[i], peak.scores[peak.tried[i]]
     return best
 
 
 @export
-def search(peak: Peak, scene: Map, template: Template, coarse: int) -> None:
+def search(peak: Peak, scene: Map, template: Template, coarse: int, toll: float) -> None:
     """Score every box and give the best; or, if `coarse`, every second box and then all around the best three.
 
-    The coarse search also places its peak between the cells.
+    The coarse search also places its peak between the cells. `toll` is the most that a move from the middle costs.
     """
     if scene.side == 0:
         return
-    columns = scene.columns
+    columns, scores = scene.columns, peak.scores
     for cell in range(columns * scene.rows):
-        peak.scores[cell] = UNSCORED
-    count, summed = score_grid(peak, scene, template, 0, 0, MAX_CELLS, 2 if coarse else 1), 0
-    for i in range(count):
-        summed += peak.found[i]
-    best = best_cell(peak, scene, 2**31)
+        scores[cell] = UNSCORED
+    peak.count, peak.toll = 0, clamp(toll / template.unit, 0, 1e9)
+    middle = (scene.rows - scene.side) // 2 * columns + (columns - scene.side) // 2
+    score_grid(peak, scene, template, middle, 0, 1)  # first, so that it wins a tie and a blank scene moves nothing
+    score_grid(peak, scene, template, 0, MAX_CELLS, 2 if coarse else 1)
+    summed = 0
+    for i in range(peak.count):
+        summed += peak.products[i]
+    peak.floor = summed / peak.count * template.unit
+    best = best_box(peak, 2**31)
     if coarse:
-        second = best_cell(peak, scene, peak.scores[best])
-        for cell in (best, second, best_cell(peak, scene, peak.scores[second])):
-            score_grid(peak, scene, template, cell % columns, cell // columns, 1, 1)
-        score_grid(peak, scene, template, (columns - scene.side) // 2, (scene.rows - scene.side) // 2, 1, 1)
-        best = best_cell(peak, scene, 2**31)
-    x, y, scores = best % columns, best // columns, peak.scores
-    peak.x, peak.y, peak.score, peak.floor = x, y, scores[best] * template.unit, summed / count * template.unit
+        second = best_box(peak, scores[best])
+        for box in (best, second, best_box(peak, scores[second])):
+            score_grid(peak, scene, template, box, 1, 1)
+        best = best_box(peak, 2**31)
+    peak.x, peak.y, peak.score = best % columns, best // columns, scores[best] * template.unit
     if coarse:
-        score_grid(peak, scene, template, x, y, 1, 1)
-        if 0 < x < columns - scene.side:
+        score_grid(peak, scene, template, best, 1, 1)
+        if 0 < peak.x < columns - scene.side:
             peak.x += vertex(scores[best - 1], scores[best], scores[best + 1])
-        if 0 < y < scene.rows - scene.side:
+        if 0 < peak.y < scene.rows - scene.side:
             peak.y += vertex(scores[best - columns], scores[best], scores[best + columns])

@@ -8,11 +8,10 @@ import numpy as np
 
 from kernels.aot.language import Doubles, Floats, array, export, inline, kernel, record
 from kernels.aot.vectors import Vector, convert, load, splat, sqrt, store, total
-from kernels.tracker.features import DEPTH, SIDE
 from kernels.tracker.looks import VIEW, Looks
-from kernels.tracker.maps import Map
+from kernels.tracker.maps import DEPTH, SIDE, Map
 
-ACROSS, DOWN, CONTRAST, LEVEL, BLUR, WIDEN, GROW, RESIDUAL, TERMS = range(9)
+ACROSS, DOWN, CONTRAST, LEVEL, BLUR, GROW, RESIDUAL, TERMS = range(8)
 VALUES = SIDE * SIDE * 8
 MISFIT_RATE = 0.1
 MISFIT_FLOOR = 0.3  # of the mean misfit: lower trusts the best cells more
@@ -22,8 +21,8 @@ MISFIT_FLOOR = 0.3  # of the mean misfit: lower trusts the best cells more
 class Fit:
     grow: float  # the change in log size
     weight: float  # and the inverse of its variance
-    widen: float
-    widen_weight: float
+    across: float  # how far the target is from the box, in cells
+    down: float
     misfit: Floats = array(np.float32, SIDE * SIDE)
     terms: Floats = array(np.float32, TERMS, VALUES)
     normal: Doubles = array(np.float64, TERMS, TERMS)
@@ -53,7 +52,6 @@ def linearise(fit: Fit, looks: Looks, view: Map) -> None:
             store(fit.terms[CONTRAST], 8 * j, here * trust)
             store(fit.terms[LEVEL], 8 * j, splat(30 * trust, np.float32, 8))
             store(fit.terms[BLUR], 8 * j, (left + right + above + below - here * 4) * trust)
-            store(fit.terms[WIDEN], 8 * j, across * (x - (SIDE - 1) / 2) - down * (y - (SIDE - 1) / 2))
             store(fit.terms[GROW], 8 * j, across * (x - (SIDE - 1) / 2) + down * (y - (SIDE - 1) / 2))
             store(fit.terms[RESIDUAL], 8 * j, residual * trust)
 
@@ -69,14 +67,15 @@ def fit_size(fit: Fit, looks: Looks, view: Map) -> None:
                 sums += load(fit.terms[a], 32 * block, 32) * load(fit.terms[b], 32 * block, 32)
             normal[a, b] = normal[b, a] = total(sums)
         normal[a, a] = normal[a, a] * 1.001 + 1
-    for a in range(WIDEN):  # eliminate all but the size
+    fit.across = normal[ACROSS, RESIDUAL] / normal[ACROSS, ACROSS]
+    fit.down = normal[DOWN, RESIDUAL] / normal[DOWN, DOWN]
+    for a in range(GROW):  # eliminate all but the size
         for b in range(a + 1, TERMS):
             factor = normal[b, a] / normal[a, a]
             for c in range(a + 1, TERMS):
                 normal[b, c] -= factor * normal[a, c]
     noise = normal[RESIDUAL, RESIDUAL] / VALUES + 1
     fit.grow, fit.weight = normal[GROW, RESIDUAL] / normal[GROW, GROW], normal[GROW, GROW] / noise
-    fit.widen, fit.widen_weight = normal[WIDEN, RESIDUAL] / normal[WIDEN, WIDEN], normal[WIDEN, WIDEN] / noise
 
 
 @export
