@@ -34,8 +34,8 @@ def segment_svm(problem, settings):
 
 
 class SegmentFitting(Fitting):
-    def scorer(self, recipe, rough=False):
-        return self.as_scorer(segment_svm(self.problem, self.settings(recipe)), self.settings(recipe))
+    def solve(self, settings, leeway):
+        return segment_svm(self.problem, settings)
 
 
 class Sosvm(Trainer):

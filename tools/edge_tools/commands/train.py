@@ -95,7 +95,7 @@ def _label(recordings: Recordings, args: argparse.Namespace, labels: list[Label]
 
 
 def _report(trained: Trained, false_per_hour: float) -> None:
-    measures, (c, alpha, beta) = trained.measures, trained.recipe
+    measures, (c, alpha, beta, _) = trained.measures, trained.recipe
     print(f"{trained.event.name}: on data that was held out ({trained.folds} folds, by {trained.kept_together}), it")
     outcome = trained.outcome
     lines = report.in_words(outcome)

@@ -13,6 +13,7 @@ from edge_tools.training.examples import Examples
 
 CODE_WEIGHT, ZONE_WEIGHT = 0.7, 3.0  # of a code, and of a zone's channel, against another channel
 HALF_WEIGHT, LAST_WEIGHT = 1.3, 4.0  # of the mean of half an event, and of the last tick, which makes a detector quick
+DISTANCE = "zone:distance:level"
 SHORTEST = 0.15  # segment, in typical events
 ROUGH = 0.01  # the mean error in an event's slack that is good enough for comparing recipes
 
@@ -21,6 +22,7 @@ class Recipe(NamedTuple):
     c: float  # the price of slack, shared among the events
     alpha: float
     beta: float
+    pull: float = 0.0  # added to the score over the distance that a target typically covers to reach the zone
 
 
 class Fitting:
@@ -37,6 +39,7 @@ class Fitting:
             raise ValueError("training needs both events and quiet stretches, in more than one part of the data")
         columns = np.array([compiled.channels.index(name) for name in channels])
         self.encoder = fit_encoder(channels, examples.channels[np.ix_(rows, columns)], phases)
+        self._reach = np.median(examples.channels[rows[phases == 0], compiled.channels.index(DISTANCE)])
         compiled.set_encoder(self.encoder)
         features = compiled.encode(examples.channels[rows])
 
@@ -62,11 +65,15 @@ class Fitting:
 
     def scorer(self, recipe: Recipe, rough: bool = False) -> Scorer:
         settings = self.settings(recipe)
-        return self.as_scorer(mmed.train(self.problem, settings, ROUGH * recipe.c if rough else 0), settings)
-
-    def as_scorer(self, solution: mmed.Solution, settings: mmed.Settings) -> Scorer:
-        """Fold the standardising of the features into the weights."""
-        weights = solution.weights[:, :-1] * self._scale
+        solution = self.solve(settings, ROUGH * recipe.c if rough else 0)
+        weights = solution.weights[:, :-1] * self._scale  # which folds the standardising of the features into them
         offsets = solution.weights[:, -1] - weights @ self._mean + (0, 0, solution.bias)
+        if recipe.pull and self._reach:
+            index, distance = next(pair for pair in enumerate(self.encoder.channels) if pair[1].name == DISTANCE)
+            weights[2, CODES + index] -= recipe.pull / (self._reach * (distance.scale or np.inf))
+            offsets[2] += recipe.pull * (0.5 - distance.mean / self._reach)
         first, second, last = short(weights)
         return Scorer(settings.shortest, settings.longest, (first, second, last), tuple(offsets.tolist()))
+
+    def solve(self, settings: mmed.Settings, leeway: float) -> mmed.Solution:
+        return mmed.train(self.problem, settings, leeway)

@@ -28,6 +28,7 @@ RECIPES = (Recipe(15, 0.1, 0.75), Recipe(8, 0.2, 1), Recipe(120, 0.15, 0.65), Re
 # Settings compete on their mean NTtoD, less their ROC area. The mean is over these rates, which is steady, and over
 # the threshold that will be used, which is what matters but hangs on a few peaks; it counts IN_USE times.
 FALSE_POSITIVE_RATES, IN_USE = np.linspace(0.02, 0.2, 10), 2
+PULL = 10.0  # with a zone: people turn, so no learned detector misses as few entries as plain distance does
 HOLD = 0.4  # an alert outlasts a dip of this many typical events
 MAX_EVENTS, MAX_QUIET_PIECES = 250, 200  # trained on at once, which bounds time and memory
 WIDE = 150  # channels; with more, fewer pieces are trained on
@@ -73,6 +74,8 @@ class Trainer:
         self.hold_s = max(HOLD * self.length_s, 2 * self.clock.period_s)
         self.compiled = Compiled(recordings.inputs, self.clock, zone)
         self.folds, self.kept_together = folds.split(recordings.streams, name)
+        if zone:
+            self.recipes = (*(recipe._replace(pull=PULL) for recipe in self.recipes), *self.recipes[:2])
         self.channel_sets = channel_sets(recordings.inputs, zoned=zone is not None)
         self._unseen = sum(label.event == name for label in recordings.unseen)
         self._sample(
@@ -111,14 +114,18 @@ class Trainer:
         return [Scored(stream, *self.compiled.score(stream.times, stream.values)) for stream in streams]
 
     def _choose(self) -> Trial:
-        """First the channels, then the recipe."""
-        rounds = len(self.channel_sets) + len(self.recipes) - 1 + bool(self._spare)
-        with tqdm(desc=f"Training {self.name}", total=rounds * len(self.folds), disable=None, leave=False) as self._bar:
-            best = _best([self._try(channels, self.recipes[:1])[0] for channels in self.channel_sets])
+        """Screen the sets of channels with one recipe. Then the simplest set and the best each get every recipe."""
+        with tqdm(desc=f"Training {self.name}", unit=" fits", disable=None, leave=False) as self._bar:
+            self._bar.reset((len(self.channel_sets) + len(self.recipes) - 1) * len(self.folds))
+            screened = [self._try(channels, self.recipes[:1])[0] for channels in self.channel_sets]
+            finalists = {trial.channels: [trial] for trial in (screened[0], _best(screened))}
             if self._spare:
-                self._add_hardest(best.scored)
-                return _best(self._try(best.channels, self.recipes))
-            return _best([best, *self._try(best.channels, self.recipes[1:])])
+                self._add_hardest(_best(screened).scored)
+                finalists = {channels: [] for channels in finalists}  # the examples have changed
+            del screened
+            left = {channels: self.recipes[len(tried) :] for channels, tried in finalists.items()}
+            self._bar.total = self._bar.n + sum(map(len, left.values())) * len(self.folds)
+            return _best([_best(tried + self._try(channels, left[channels])) for channels, tried in finalists.items()])
 
     def _try(self, channels: str, recipes: Sequence[Recipe]) -> list[Trial]:
         scored: dict[Recipe, list[Scored]] = {recipe: [] for recipe in recipes}
