@@ -57,6 +57,7 @@ class LiveSource(Source):
     def close(self) -> None:
         self._stop.set()
         self._thread.join(0.5)
+        self.lingers = any(thread and thread.is_alive() for thread in (self._thread, self._hung))
 
     def _start(self) -> None:
         self._stop = threading.Event()
