@@ -37,6 +37,7 @@ class Source:
     models: tuple[str, ...] = ()  # event models that come with the source
     dropped = 0  # frames skipped because a newer one came first
     problem: str | None = None
+    lingers = False  # after closing: a driver that hangs still has a thread
 
     def __iter__(self) -> Iterator[tuple[Image, float] | None]:
         raise NotImplementedError

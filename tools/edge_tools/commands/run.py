@@ -77,6 +77,9 @@ def run(args: argparse.Namespace) -> int:
         if lines and lines.broken:
             raise BrokenPipeError
         progress.summarise(runtime.outputs.log)
+    if source.lingers:  # finalising Python around a thread that is inside a driver can abort, or hang
+        sys.stdout.flush()
+        os._exit(0)
     return 0
 
 
