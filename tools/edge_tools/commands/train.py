@@ -16,7 +16,7 @@ from edge_tools.training.measures import Measures
 from edge_tools.training.recordings import read_recordings
 from edge_tools.training.streams import Label, Recordings
 from edge_tools.training.threshold import COUNTABLE, threshold_for
-from edge_tools.training.trainer import FALSE_PER_HOUR, Trained, Trainer
+from edge_tools.training.trainer import FALSE_PER_HOUR, FALSE_POSITIVE_RATES, Trained, Trainer
 
 LEAD_S = 2.0
 
@@ -102,9 +102,9 @@ def _report(trained: Trained, false_per_hour: float) -> None:
     if false_per_hour * measures.quiet_s / 3600 < COUNTABLE:
         needed = report.duration(COUNTABLE * 3600 / false_per_hour)
         lines.append(f"(it takes {needed} of quiet to confirm the {false_per_hour:g} an hour that was asked for)")
-    for rate in (10 * false_per_hour, 60 * false_per_hour):
+    for rate in 10, 60:
         looser = measures.outcome(threshold_for(measures, rate))
-        if looser.caught > outcome.caught:
+        if rate > false_per_hour and (looser.caught > outcome.caught or looser.delay_s < 0.7 * outcome.delay_s):
             lines.append(f"with --false-alarms {rate:g} it would catch {looser.caught}, after {looser.delay_s:.2f} s")
             outcome = looser
     lines.append(report.paper_measures(measures))
@@ -113,12 +113,8 @@ def _report(trained: Trained, false_per_hour: float) -> None:
 
 
 def _compare_with_approach(trained: Trained, recordings: Recordings, zone: Zone) -> None:
-    """At no more false alarms than the model gave, and counting a miss as no warning."""
-    event = trained.event
-    plain = Measures([entries.plain_approach(stream, zone) for stream in recordings.streams], event.name, event.hold_s)
-    allowed = trained.measures.false_alarms(event.threshold)
-    peaks = plain.quiet_peaks
-    theirs = plain.warning_s(peaks[allowed] if allowed < len(peaks) else -float("inf"))
-    ours = trained.measures.warning_s(event.threshold)
+    """Over a range of equal rates of false positives, and counting a miss as no warning."""
+    plain = Measures([entries.plain_approach(stream, zone) for stream in recordings.streams], trained.event.name)
+    ours, theirs = (one.warning_s(one.thresholds(FALSE_POSITIVE_RATES)) for one in (trained.measures, plain))
     verdict = "earlier than" if ours > theirs + 0.05 else "later than" if ours < theirs - 0.05 else "no earlier than"
-    print(f"  warns {verdict} plain `approach` at as many false alarms: {ours:.2f} s ahead against {theirs:.2f} s")
+    print(f"  warns {verdict} plain `approach` at equal false positives: {ours:.2f} s ahead against {theirs:.2f} s")

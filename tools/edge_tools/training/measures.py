@@ -144,10 +144,10 @@ class Measures:
             count += int(quiet[firing][np.diff(times[firing], prepend=-np.inf) > self._hold_s].sum())
         return count
 
-    def warning_s(self, threshold: float) -> float:
+    def warning_s(self, thresholds: Doubles) -> float:
         """The mean time from the first firing to the end of an event; 0 for a miss."""
-        fired = [(event, _first_above(event.scores, np.array([threshold]))[0]) for event in self.events]
-        return float(np.mean([event.end - event.times[at] if at < len(event.times) else 0 for event, at in fired]))
+        ahead = [np.append(one.end - one.times, 0)[_first_above(one.scores, thresholds)] for one in self.events]
+        return float(np.mean(ahead))
 
     def outcome(self, threshold: float) -> Outcome:
         caught = [event for event in self.events if event.scores.max() > threshold]
