@@ -6,12 +6,23 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 from mcap.stream_reader import StreamReader
 
 import edge
+
+SLOW_EXIT = """
+import time
+
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(3)
+
+slow = Slow()
+"""
 
 
 class Service:
@@ -81,6 +92,17 @@ def test_a_camera_that_hangs_is_published_and_does_not_hold_up_the_exit(faults, 
     while (state := service.manager.recv(99)) == b"WATCHDOG=1":
         pass
     assert state == b"STOPPING=1"
+
+
+def test_a_driver_that_wakes_during_the_exit_does_not_abort_it(stream, start, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_EXIT)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    service = start(stream.url)
+    service.wait_for("frame")
+    stream.silent = True
+    service.wait_for("status", lambda status: status["problems"])
+    threading.Timer(1.5, stream.done.set).start()  # the read returns, in C++ that cannot be unwound
+    service.stop()
 
 
 def test_boxes_and_zones_follow_a_stream_to_its_new_size_and_its_password_stays_hidden(stream, start, tmp_path):
