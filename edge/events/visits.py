@@ -42,7 +42,7 @@ class Visit:
         self.approach = Alert("approach", target, zone.name)
         self.seen_at = self._touched_at = self._near_at = -math.inf
         self.box: Sequence[float] = ()
-        self.lost_inside = False
+        self.lost_inside = self.appeared_inside = False
         self._closing = Closing()
 
     def update(self, time: float, distance: float, touching: bool) -> list[Message]:
@@ -98,14 +98,13 @@ class ZoneWatch:
             messages += visit.finish(time)
         for target, box in boxes.items():
             visit = self.visits.get(target) or self.visits.setdefault(target, Visit(self.zone, target))
-            was_inside = bool(visit.inside.under_way)
-            visit.lost_inside = was_inside and not box and bool(self.zone.polygon)
+            visit.lost_inside = bool(not box and visit.inside.under_way and self.zone.polygon)
             if box:
                 messages += self._see(visit, time, box)
                 if visit.inside.under_way:
                     occupied = True
-                elif was_inside:  # a dropped target comes back under a new id, so this may be the one that was lost
-                    self._unaccounted = False
+                elif visit.appeared_inside:  # a dropped target comes back under a new id, so this is taken to be it
+                    self._unaccounted = visit.appeared_inside = False
             elif visit.lost_inside:
                 unknown = True
             elif time - visit.seen_at > PATH_S:
@@ -116,6 +115,8 @@ class ZoneWatch:
     def _see(self, visit: Visit, time: float, box: Sequence[float]) -> list[Message]:
         distance = self._library.distance(self._outline, *box)
         before, visit.box = visit.box, box
+        if not before:
+            visit.appeared_inside = not distance
         jumped = (
             distance
             and not visit.inside.under_way

@@ -129,6 +129,13 @@ def test_new_quiet_time_gives_false_alarms_near_the_rate_asked_for(rate):
     assert (rate / 2 if rate > 1 else 0) <= found <= rate * 1.5
 
 
+def test_events_that_share_an_alert_are_counted():
+    one = stream(spans=[("x", 10, 12), ("x", 13, 15), ("x", 50, 52)])
+    scores = np.where(((one.times > 11) & (one.times < 15)) | (np.abs(one.times - 50) < 1), 1.0, -1.0)
+    outcome = Measures([Scored(one, scores, one.times)], "x", hold_s=0.8).outcome(0)
+    assert (outcome.caught, outcome.merged, outcome.false_alarms) == (3, 1, 1)
+
+
 def test_the_measures_agree_with_their_reference_definition(data):
     reference = runpy.run_path(str(data / "events" / "measures.py"))["measure"]
     random, scored, events = np.random.default_rng(0), [], []

@@ -90,10 +90,10 @@ def test_a_target_lost_inside_makes_the_zone_unknown_until_it_is_seen_outside():
     assert (walk.go([None] * 20 + [OUT]).state, walk.starts) == ("clear", ["enter", "leave"])
 
 
-def test_a_zone_stays_unknown_when_the_lost_target_is_dropped_until_something_leaves():
+def test_a_zone_stays_unknown_when_the_lost_target_is_dropped_until_it_may_have_left():
     walk = Walk(DOOR).go([IN, None] + [False] * 500)
     assert (walk.state, walk.fields["events"]) == ("unknown", [])
-    assert walk.go([OUT] * 50, target=2).state == "unknown"
+    assert walk.go([OUT, IN] + [OUT] * 50, target=2).state == "unknown"
     assert walk.go([IN] + [OUT] * 20, target=3).state == "clear"
 
 

@@ -28,6 +28,7 @@ class Outcome(NamedTuple):
     caught: int
     delay_s: float  # the median, from an event's start to the alert
     share_seen: float  # the same, as a share of the event
+    merged: int  # of those caught, how many came while the alert for the one before was still on
     false_alarms: int
     quiet_s: float
 
@@ -45,6 +46,7 @@ class During:
     times: Doubles
     scores: Doubles
     began: Doubles
+    lingering: float = -np.inf  # the highest score that the event before left, within the hold of this one
 
 
 class Measures:
@@ -62,7 +64,11 @@ class Measures:
             for _, start, end in stream.events(name):
                 first, stop = within(times, start, end)
                 if first < stop:
-                    self.events.append(During(start, end, *(part[first:stop] for part in (times, scores, began))))
+                    lingering = scores[within(times, start - hold_s, end)[0] : min(first, free_from)].max(
+                        initial=-np.inf
+                    )
+                    span = slice(first, stop)
+                    self.events.append(During(start, end, times[span], scores[span], began[span], lingering))
                 negatives.append(scores[free_from:first][quiet[free_from:first]])
                 free_from = within(times, start, end + GRACE * (end - start))[1]
                 quiet[first:free_from] = False
@@ -154,8 +160,9 @@ class Measures:
         delays = np.array([event.times[(event.scores > threshold).argmax()] - event.start for event in caught])
         shares = delays / [event.end - event.start for event in caught]
         delay_s, share = (float(np.median(values)) if caught else np.nan for values in (delays, shares))
+        merged = sum(bool(event.lingering > threshold) for event in caught)
         return Outcome(
-            threshold, len(self.events), len(caught), delay_s, share, self.false_alarms(threshold), self.quiet_s
+            threshold, len(self.events), len(caught), delay_s, share, merged, self.false_alarms(threshold), self.quiet_s
         )
 
 

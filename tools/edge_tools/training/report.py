@@ -20,6 +20,8 @@ def in_words(outcome: Outcome) -> list[str]:
         lines.append(
             f"typically {outcome.delay_s:.2f} s after the start, with {outcome.share_seen:.0%} of the event seen"
         )
+    if outcome.merged:
+        lines.append(f"but {outcome.merged} came too soon after another to get an alert of their own")
     counted = f"{outcome.false_alarms} in {duration(outcome.quiet_s)} of quiet"
     return [*lines, f"gives {outcome.false_per_hour:.1f} false alarms an hour ({counted})"]
 
