@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernels.aot.language import Doubles, Ints, array, export, inline, kernel, record
-from kernels.aot.maths import clamp, exp
+from kernels.aot.maths import exp
 from kernels.tensor.embedding import Ensemble, score
 from kernels.tensor.warp import POSE, SIZE, Region, X, Y, cut_region, warp
 from kernels.tracker.sampling import Frame, Patch
@@ -87,7 +87,7 @@ def spread(particles: Particles, region: Region, ensemble: Ensemble, frame: Fram
 
 @export
 def refine(particles: Particles, region: Region, ensemble: Ensemble, scouting: int) -> float:
-    """End a search with particles around the best so far, set `found`, and give its score."""
+    """End a search with particles around the best so far, set `found`, and give the best one's score."""
     for new in range(WIDE, WIDE + (NEAR // 2 if scouting else NEAR)):
         if particles.count < WIDE + NEAR:
             perturb(
@@ -102,4 +102,5 @@ def refine(particles: Particles, region: Region, ensemble: Ensemble, scouting: i
         particles.found[i] = 0
         for place in range(AVERAGED):
             particles.found[i] += particles.poses[particles.order[place], i] / AVERAGED
-    return clamp(particles.scores[particles.order[0]], -1, 1)
+    ensemble.members = 1  # the others were trained on this very frame's candidates, and would flatter them
+    return score(ensemble, warp(region, particles.poses[particles.order[0]]))
