@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import edge
+from edge_tools.training.recordings import Runs
 
 SIZE, FPS = (160, 120), 15
 BOX = (60, 35, 40, 50)
@@ -110,3 +111,8 @@ def test_a_log_without_what_is_asked_for_says_so(cli, tmp_path, command):
     follow(waving(0, 1, []), log=str(tmp_path / "log"))
     status, _, errors = cli("train", tmp_path / "log", *command, "--out", tmp_path / "model.json")
     assert status == 2 and ("no channel 'colour'" if command[1:] else "no marks") in errors
+
+
+def test_steps_of_a_later_format_are_not_misread():
+    with pytest.raises(ValueError, match="later format"):
+        Runs().add([{"type": "config", "steps": {"version": 2}}])

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from edge.config import Config, load_config
 from edge.events.channels import box_first
-from edge.events.steps import STEP_BYTES, STEP_CHANNELS, unpack_steps
+from edge.events.steps import STEP_BYTES, STEP_CHANNELS, STEP_VERSION, unpack_steps
 from edge.events.zones import Zone
 from edge.messages import Message
 from edge.outputs.log import read_log, segments
@@ -38,7 +38,7 @@ def read_recordings(
     runs = Runs(inputs, size)
     for path in paths:
         if path.suffix == ".mcap" or (path.is_dir() and segments(path)):
-            messages = read_log(path, types={"hello", "frame", "steps", "mark"})
+            messages = read_log(path, types={"hello", "frame", "steps", "mark", "config"})
             runs.add(tqdm(messages, path.name, unit=" frames", unit_scale=True, disable=None, leave=False))
         else:
             with closing(open_source(load_config(config, {"source": str(path)}))) as source:
@@ -129,6 +129,9 @@ class Runs:
                     self._aliases[alias].add(run)
                 found.size = found.size or (message["size"] and tuple(message["size"]))
                 found.zones += msgspec.convert(message.get("zones", []), list[Zone])
+            elif message["type"] == "config":
+                if message.get("steps", {}).get("version", STEP_VERSION) != STEP_VERSION:
+                    raise ValueError(f"run {run} has steps of a later format: upgrade edgetrack")
             elif message["start"] < message["end"]:
                 stream = run if message["target"] is None else f"{run}/{message['target']}"
                 where = f"the mark {message['name']!r} at {message['start']:g} s of run {run}"
