@@ -13,12 +13,14 @@ from edge.pipeline import Pipeline
 from edge.sources.demo import MODEL
 from edge.tracking.acquire import open_acquirer
 
+RUNS = [("dlcs", "off", 90), ("dlcs", "motion", 30), ("scale-dlcs-paper", "off", 8), ("tensor", "off", 3)]
+
 clip = np.load(sys.argv[1])
 frames, box = clip["frames"], tuple(clip["box"].tolist())
 zone = {"name": "right", "polygon": [[200, 0], [640, 0], [640, 480], [200, 480]], "approach_s": 2}
 results = {"variant": native.variant()}
 
-for method, acquire, count in [("dlcs", "off", 90), ("dlcs", "motion", 30), ("scale-dlcs-paper", "off", 8)]:
+for method, acquire, count in RUNS:
     config = load_config({"method": method, "max_targets": 2, "zones": [zone], "acquire": {"method": acquire}})
     pipeline, acquirer = Pipeline(config, [load_model(MODEL)]), open_acquirer(config.acquire, live=False)
     rows = results[f"{method} {acquire}"] = []

@@ -18,6 +18,8 @@ def test_each_cpu_takes_its_variant_and_gives_this_machines_bits(arm_python, run
 
     there = arm_python("bookworm", cpu, RESULTS, clip)
     assert there.pop("variant") == variant
+    [tensor_box] = there.pop("tensor off")[-1]["boxes"]  # it uses numpy's linear algebra, so it is only close
+    assert tensor_box == pytest.approx(here["tensor off"][-1]["boxes"][0], abs=8)
     for name, rows in there.items():
         for index, (theirs, ours) in enumerate(zip(rows, here[name], strict=True)):
             assert theirs == ours, f"{name}, frame {index}"
