@@ -59,10 +59,9 @@ class Library:
         raise AttributeError(f"no kernel is named {name!r}")
 
     def new(self, record: str) -> Any:
-        """Allocate a record, zeroed. Its pages are touched now, so that memory does not grow later."""
+        """Allocate a record, zeroed."""
         structure = self._records[record]
-        memory = np.full(ctypes.sizeof(structure) + CACHE_LINE, 0, np.uint8)
-        return structure.from_buffer(memory.data, -memory.ctypes.data % CACHE_LINE)
+        return structure.from_buffer(allocate(ctypes.sizeof(structure)).data)
 
 
 @cache
@@ -71,6 +70,12 @@ def load(unit: str) -> Library:
     if not path.exists():
         raise ImportError(f"{path} is missing: install edgetrack with pip, or run `make` in a checkout")
     return Library(path)
+
+
+def allocate(size: int) -> NDArray[np.uint8]:
+    """Zeros that start on a cache line. Their pages are touched now, so that memory does not grow later."""
+    memory = np.full(size + CACHE_LINE, 0, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size]
 
 
 def view(field: Any) -> NDArray[Any]:

@@ -10,10 +10,10 @@ from edge.tracking.follower import Follower
 from edge.tracking.inputs import Box
 
 # Evidence is the log odds that a box holds the target. These are how much of it is needed...
-KEEP = 0.0  # to go on tracking
+KEEP = -0.5  # to go on tracking
 RETURN_SOON, RETURN_HERE = 0.5, 2.0  # to take a lost target back where it was lost, at once and after a while
 RETURN_NEAR = 2.5  # one size away
-RETURN_FAR = 3.0  # four sizes away or more, where there are many more boxes to mistake for it
+RETURN_FAR = 3.7  # four sizes away or more, where there are many more boxes to mistake for it
 LEAD = -2.5  # to look at a box again in the next frame
 A_WHILE = 20  # frames
 SIZES = (1.0, 0.75, 1.0, 1.33)  # of each sweep in turn, against the size when lost
@@ -84,6 +84,10 @@ class Finder(Follower):
         self._lead, self.confidence = best if best.evidence > LEAD else None, _confidence(spare)
         return False
 
+    def lose(self) -> None:
+        """Take back this frame's `found`."""
+        self.lost, self._sweep, self.confidence = 1, self.windows(), _confidence(LEAD)
+
     def take(self, sighting: Sighting) -> None:
         """Go to a target that was found elsewhere, looking again from there to learn it among its surroundings."""
         centred = self.sight(sighting.x, sighting.y, sighting.scale, False)
@@ -127,4 +131,5 @@ class Finder(Follower):
 
 def _confidence(spare: float) -> float:
     """One half at the line between found and lost. It levels off more slowly than a probability, to stay telling."""
+    spare = max(spare, -100.0)
     return 0.5 + 0.5 * spare / math.sqrt(spare * spare + 16)

@@ -1,6 +1,7 @@
 """What every tracking method is to `Tracker`."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,14 @@ class Follower(ABC):
 
     def move_to(self, x: float, y: float) -> None:
         self.x, self.y = self.inside(x, y)
+
+    def new_learner(self, cells: int) -> Any:
+        """An SVM with room for its budget of patterns, each of this many cells in its map and its true box."""
+        svm = self.kernels.new("Learner")
+        svm.slot_bytes = -(-cells // 4) * native.CACHE_LINE
+        svm.memory = native.allocate(len(svm.order) * svm.slot_bytes)
+        svm.pool = svm.memory.ctypes.data
+        return svm
 
     def rescale(self, x_factor: float, y_factor: float) -> None:
         self.x, self.width = self.x * x_factor, self.width * x_factor

@@ -1,7 +1,6 @@
 """Check the frames and boxes that users hand to a tracker. Nothing unchecked reaches a kernel."""
 
-import math
-from collections.abc import Iterable
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -36,12 +35,12 @@ def checked_frame(frame: Any) -> Image:
 
 def checked_box(box: Any, image: Image) -> Box:
     """The box as four floats."""
-    values = list(box)[:5] if isinstance(box, Iterable) and not isinstance(box, bytes) else []
+    values = list(islice(box, 5)) if np.iterable(box) and not isinstance(box, bytes) else []
     if not values or not all(isinstance(value, Real) for value in values):
         raise TypeError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
     if len(values) != 4:
         raise ValueError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
-    if not all(-math.inf < value < math.inf and abs(value) < 1e12 for value in values):
+    if not all(abs(value) < 1e12 for value in values):
         raise ValueError(f"a box must be finite, not {box!r:.60}")
     x, y, w, h = map(float, values)
     height, width = image.shape[:2]

@@ -11,6 +11,7 @@ from edge.tracking.follower import Follower
 from edge.tracking.inputs import Box
 
 SIDE, BORDER = 20, 4  # cells of a box, and pixels around a patch that give no cell
+MAX_CELLS = 4000  # of a map
 SPACING = 4  # cells between training candidates
 EXPLORATIONS, REVISITS = 5, 10  # n₁ and n₂
 KAPPA, NEAR_COST = 0.67, 2.0  # κ and C⁺; 1 and 1 switch cost sensitivity off
@@ -23,15 +24,15 @@ class PaperDlcs(Follower):
     def __init__(self) -> None:
         super().__init__()
         new = self.kernels.new
-        self.svm, self.template, self.peak = new("Learner"), new("Template"), new("Peak")
+        self.svm, self.template, self.peak = self.new_learner(MAX_CELLS + SIDE * SIDE), new("Template"), new("Peak")
         self.scratch, self.truth, self.scenes = new("PaperScratch"), new("Map"), [new("Map") for _ in self.scales]
         self.scene = self.scenes[0]
 
     def start(self, box: Box) -> None:
         self.place(box)
         stretch = min(max(math.sqrt(self.height / self.width), 0.5), 2.0)
-        self.reach_x = 4 * round((SIDE * stretch - 2) / 4) + 2  # patches are a multiple of 8 wide
-        self.reach_y = round(SIDE / stretch)
+        self.reach_x = min(4 * round((SIDE * stretch - 2) / 4) + 2, 38)  # patches are a multiple of 8 wide
+        self.reach_y = min(round(SIDE / stretch), (MAX_CELLS // (SIDE + 2 * self.reach_x) - SIDE) // 2)
         self._sample(1.0)
         pixels = native.view(self.patch.pixels)[: 4 * self.patch.width * self.patch.height].reshape(-1, 4)
         self.grey = int(np.ptp(pixels[:, :3], axis=1).max()) <= GREY_LEVELS

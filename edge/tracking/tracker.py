@@ -13,7 +13,7 @@ from edge.tracking.inputs import Box, checked_box, checked_frame
 __all__ = ["LOOK_SIZE", "METHODS", "Tracker"]
 
 METHODS = {
-    "dlcs": ("dlcs", "Dlcs"),
+    "dlcs": ("doubt", "DoubtingDlcs"),
     "dlcs-paper": ("paper", "PaperDlcs"),
     "scale-dlcs-paper": ("paper", "ScalePaperDlcs"),
     "tensor": ("tensor", "Tensor"),

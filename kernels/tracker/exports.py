@@ -9,4 +9,5 @@ from kernels.tracker.paper_features import describe_as_paper
 from kernels.tracker.sampling import sample
 from kernels.tracker.search import search
 from kernels.tracker.size import fit_size, start_fitting
+from kernels.tracker.straying import find_in_past
 from kernels.tracker.template import focus_template, make_template

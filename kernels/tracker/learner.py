@@ -11,8 +11,21 @@ import numpy as np
 
 from kernels.aot.language import Bytes, Chars, Doubles, Ints, Longs, array, export, inline, kernel, record
 from kernels.aot.maths import clamp
-from kernels.aot.vectors import Vector, absolute, at, convert, highest, load, maximum, splat, store, total, view
-from kernels.tracker.maps import BOX_BYTES, DEPTH, MAP_BYTES, MAX_CELLS, Map, copy, copy_box, score_boxes
+from kernels.aot.vectors import (
+    Vector,
+    absolute,
+    at,
+    bytes_at,
+    convert,
+    highest,
+    load,
+    maximum,
+    splat,
+    store,
+    total,
+    view,
+)
+from kernels.tracker.maps import BOX_BYTES, DEPTH, MAX_CELLS, Map, copy, copy_box, score_boxes
 
 BUDGET = 100  # support vectors
 SLOTS = BUDGET + 1  # a new pattern or support vector comes in before an old one goes
@@ -52,8 +65,18 @@ class Learner:
     candidates: Ints = array(np.int32, MAX_CELLS)
     losses: Doubles = array(np.float64, MAX_CELLS)
     scores: Ints = array(np.int32, MAX_CELLS + 4)
-    truths: Bytes = array(np.uint8, SLOTS, BOX_BYTES)
-    maps: Bytes = array(np.uint8, SLOTS, MAP_BYTES)
+    pool: int  # the address of the slots' features: a true box's, then its map's. Python vouches for the memory.
+    slot_bytes: int
+
+
+@inline
+def truth_of(svm: Learner, slot: int) -> Bytes:
+    return bytes_at(svm.pool + slot * svm.slot_bytes)
+
+
+@inline
+def map_of(svm: Learner, slot: int) -> Bytes:
+    return at(truth_of(svm, slot), svm.side * svm.side * DEPTH)
 
 
 @inline
@@ -83,7 +106,7 @@ def project(svm: Learner, slot: int, place: int) -> tuple[float, float]:
     box_row, map_row = svm.side * DEPTH, svm.columns[slot] * DEPTH
     along = norm = splat(0, np.float32, 16)
     for row in range(svm.side):
-        truth, other = at(svm.truths[slot], row * box_row), at(svm.maps[slot], place * DEPTH + row * map_row)
+        truth, other = at(truth_of(svm, slot), row * box_row), at(map_of(svm, slot), place * DEPTH + row * map_row)
         for block in range(svm.side):
             values = convert(psi(truth, other, 16 * block), np.float32)
             along += values * convert(load(svm.w, row * box_row + 16 * block, 16), np.float32)
@@ -97,7 +120,7 @@ def change_alpha(svm: Learner, v: int, change: int) -> None:
     slot, place = svm.slot[v], svm.place[v]
     box_row, map_row = svm.side * DEPTH, svm.columns[slot] * DEPTH
     for row in range(svm.side if change else 0):
-        truth, other = at(svm.truths[slot], row * box_row), at(svm.maps[slot], place * DEPTH + row * map_row)
+        truth, other = at(truth_of(svm, slot), row * box_row), at(map_of(svm, slot), place * DEPTH + row * map_row)
         w = at(svm.w, row * box_row)
         for block in range(svm.side):
             store(w, 16 * block, load(w, 16 * block, 16) + psi(truth, other, 16 * block) * change)
@@ -132,7 +155,7 @@ def step_on_worst(svm: Learner, slot: int, count: int) -> None:
     """Step on the candidate that falls furthest short of its margin."""
     worst, largest = 0, -np.inf
     if count > 1:
-        cells, weights = at(svm.maps[slot], 0), at(svm.rough_w, 0)
+        cells, weights = map_of(svm, slot), at(svm.rough_w, 0)
         score_boxes(cells, svm.columns[slot], weights, svm.side, at(svm.candidates, 0), count, at(svm.scores, 0))
         for i in range(count):
             gradient = margin(svm, svm.losses[i]) + svm.scores[i] * svm.rough_unit  # less w·Φ(yᵢ), the same for all
@@ -214,13 +237,14 @@ def drop_idle_patterns(svm: Learner) -> None:
 @export
 def learn(svm: Learner, scene: Map, truth: Map, x: float, y: float, explorations: int, revisits: int) -> None:
     """Add a pattern and optimise. Its true box has its top left at cell (x, y), and is the middle of `truth`."""
-    if not 0 < svm.side == scene.side == truth.side or svm.patterns == SLOTS:
+    fits = (svm.side * svm.side + scene.columns * scene.rows) * DEPTH <= svm.slot_bytes
+    if not (fits and 0 < svm.side == scene.side == truth.side and svm.patterns < SLOTS):
         return
     slot = svm.order[svm.patterns]
     svm.columns[slot], svm.rows[slot], svm.lesson[slot] = scene.columns, scene.rows, svm.lessons
     svm.true_x[slot], svm.true_y[slot] = clamp(x, 0, scene.columns - svm.side), clamp(y, 0, scene.rows - svm.side)
-    copy(at(scene.cells, 0), at(svm.maps[slot], 0), scene.columns * scene.rows)
-    copy_box(truth, (truth.columns - svm.side) // 2, (truth.rows - svm.side) // 2, at(svm.truths[slot], 0))
+    copy(at(scene.cells, 0), map_of(svm, slot), scene.columns * scene.rows)
+    copy_box(truth, (truth.columns - svm.side) // 2, (truth.rows - svm.side) // 2, truth_of(svm, slot))
     svm.lessons += 1
     svm.patterns = n = svm.patterns + 1
     for j in range(explorations):

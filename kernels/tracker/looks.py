@@ -5,7 +5,7 @@ A *view* is the map of one box with a border of one cell.
 
 import numpy as np
 
-from kernels.aot.language import Floats, array, export, inline, kernel, record
+from kernels.aot.language import Bytes, Floats, array, export, inline, kernel, record
 from kernels.aot.vectors import Vector, at, convert, load, splat, sqrt, store, total
 from kernels.tracker.maps import DEPTH, SIDE, Map
 
@@ -21,15 +21,12 @@ class Looks:
     like_recent: float
     edges_like_recent: float
     shift: float  # how far its channels' means are from the usual ones
+    like_past_target: float  # correlations of the recent look with an earlier frame
+    like_past_background: float
     summary: Floats = array(np.float32, 12)
     sums: Floats = array(np.float32, DEPTH)
     usual: Floats = array(np.float32, VIEW * VIEW * DEPTH)
     recent: Floats = array(np.float32, VIEW * VIEW * DEPTH)
-
-
-@inline
-def cell_of(view: Map, i: int) -> Vector:
-    return convert(load(view.cells, i * DEPTH, DEPTH), np.float32)
 
 
 @inline
@@ -41,12 +38,13 @@ def correlation(both: Vector, first: Vector, second: Vector, channels: Floats) -
 
 
 @kernel
-def correlate(view: Map, look: Floats) -> tuple[float, float, float]:
+def correlate(box: Bytes, columns: int, look: Floats) -> tuple[float, float, float]:
     """The correlation with each channel's mean taken out, the same for edges alone, and the means' distance."""
     a = b = ab = aa = bb = splat(0, np.float32, DEPTH)
-    for y in range(1, SIDE + 1):
-        for x in range(1, SIDE + 1):
-            seen, known = cell_of(view, y * VIEW + x), load(look, (y * VIEW + x) * DEPTH, DEPTH)
+    for y in range(SIDE):
+        for x in range(SIDE):
+            seen = convert(load(box, (y * columns + x) * DEPTH, DEPTH), np.float32)
+            known = load(look, ((y + 1) * VIEW + x + 1) * DEPTH, DEPTH)
             a, b, ab, aa, bb = a + seen, b + known, ab + seen * known, aa + seen * seen, bb + known * known
     n = SIDE * SIDE
     ab, aa, bb = ab - a * b / n, aa - a * a / n, bb - b * b / n
@@ -55,14 +53,15 @@ def correlate(view: Map, look: Floats) -> tuple[float, float, float]:
 
 @export
 def compare(looks: Looks, view: Map) -> None:
-    looks.like_usual, _, looks.shift = correlate(view, at(looks.usual, 0))
-    looks.like_recent, looks.edges_like_recent, _ = correlate(view, at(looks.recent, 0))
+    box = at(view.cells, (VIEW + 1) * DEPTH)
+    looks.like_usual, _, looks.shift = correlate(box, VIEW, at(looks.usual, 0))
+    looks.like_recent, looks.edges_like_recent, _ = correlate(box, VIEW, at(looks.recent, 0))
 
 
 @export
 def remember(looks: Looks, view: Map, usual_rate: float, recent_rate: float) -> None:
     for i in range(VIEW * VIEW):
-        seen = cell_of(view, i) + 1e-3  # or a channel that stays 0 would decay into slow, subnormal floats
+        seen = convert(load(view.cells, i * DEPTH, DEPTH), np.float32) + 1e-3  # never decays to a slow subnormal
         store(looks.usual, i * DEPTH, load(looks.usual, i * DEPTH, DEPTH) * (1 - usual_rate) + seen * usual_rate)
         store(looks.recent, i * DEPTH, load(looks.recent, i * DEPTH, DEPTH) * (1 - recent_rate) + seen * recent_rate)
 

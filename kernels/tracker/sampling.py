@@ -15,8 +15,9 @@ MAX_FRAME_PX = 8192
 MAX_SIDE = 256  # of a patch
 MAX_PIXELS = 36000
 SMOOTH_STEP = 2.5  # source pixels a patch pixel, above which bilinear sampling aliases
+AHEAD = 2  # rows of the patch
 FOUR_ROWS_STEP = 5.0
-FOUR_ROWS_BYTES = 2048  # longer lines stay at two rows, or a large target would be bound by memory
+FOUR_ROWS_BYTES = 3000  # longer lines stay at two rows, or a large target would be bound by memory
 
 
 @record
@@ -52,24 +53,31 @@ def row_at(frame: Frame, y: float, first_byte: int) -> Bytes:
 
 
 @inline
+def two_rows(frame: Frame, y: float, step: float, first_byte: int) -> tuple[Bytes, Bytes]:
+    """The rows on each side of y, or when shrinking a lot, those in the middle of each half of the step."""
+    spread = 0.5 if step < SMOOTH_STEP else step / 4
+    return row_at(frame, y + 0.5 - spread, first_byte), row_at(frame, y + 0.5 + spread, first_byte)
+
+
+@inline
 def blend_rows(frame: Frame, y: float, step: float, first_byte: int, count: int, line: Bytes) -> None:
     """Fill the line with the frame's content around row y. The last vector overlaps, to stay inside the row."""
+    a, b = two_rows(frame, y, step, first_byte)
     if step < SMOOTH_STEP:
         y = clamp(y, 0, frame.height - 1)
-        a, b, share = row_at(frame, y, first_byte), row_at(frame, y + 1, first_byte), int((y - int(y)) * 256)
+        share = int((y - int(y)) * 256)
         for block in range((count + 31) // 32):
             i = min(32 * block, count - 32)
             upper, lower = view(load(a, i, 32), np.uint16), view(load(b, i, 32), np.uint16)
             both = mix(upper & 255, lower & 255, share) | mix(upper >> 8, lower >> 8, share) << 8
             store(line, i, view(both, np.uint8))
     elif step < FOUR_ROWS_STEP or count > FOUR_ROWS_BYTES:
-        a, b = row_at(frame, y + 0.5 - step / 4, first_byte), row_at(frame, y + 0.5 + step / 4, first_byte)
         for block in range((count + 31) // 32):
             i = min(32 * block, count - 32)
             store(line, i, average(load(a, i, 32), load(b, i, 32)))
     else:
-        a, b = row_at(frame, y + 0.5 - step * 3 / 8, first_byte), row_at(frame, y + 0.5 - step / 8, first_byte)
-        c, d = row_at(frame, y + 0.5 + step / 8, first_byte), row_at(frame, y + 0.5 + step * 3 / 8, first_byte)
+        a, b = two_rows(frame, y - step / 4, step / 2, first_byte)
+        c, d = two_rows(frame, y + step / 4, step / 2, first_byte)
         for block in range((count + 31) // 32):
             i = min(32 * block, count - 32)
             store(line, i, average(average(load(a, i, 32), load(b, i, 32)), average(load(c, i, 32), load(d, i, 32))))
@@ -88,8 +96,14 @@ def box_filter(line: Bytes, count: int, pixel_bytes: int, width_px: int) -> None
 
 
 @inline
-def pick_columns(patch: Patch, width: int, pixel_bytes: int, out: Bytes) -> None:
+def pick_columns(
+    patch: Patch, width: int, pixel_bytes: int, out: Bytes, coming: tuple[Bytes, Bytes], each: int
+) -> None:
+    """Make a row of the patch. A fresh frame is not in the cache, so meanwhile fetch `each` lines a block of rows to come."""
     for block in range(width // 8):
+        for line in range(block * each, (block + 1) * each):
+            prefetch(coming[0], CACHE_LINE * line)
+            prefetch(coming[1], CACHE_LINE * line)
         pairs = gather(patch.line, at(patch.picks, 8 * block), np.uint64, 8)
         left = view(convert(pairs, np.uint32), np.uint16)
         right = view(convert(pairs >> 8 * pixel_bytes, np.uint32), np.uint16)
@@ -123,19 +137,19 @@ def sample(
     patch.height = height = min(max(height, 1), MAX_PIXELS // width)
     step_x, step_y = clamp(step_x, 0, MAX_FRAME_PX), clamp(step_y, 0, MAX_FRAME_PX)
     box_px = 1
-    while box_px * SMOOTH_STEP <= step_x and 2 * box_px <= min(frame.width, 16):
+    while step_x >= max(SMOOTH_STEP, 1.6 * box_px) and box_px < 16:
         box_px *= 2
     first_byte, count = plan_columns(frame, patch, x - step_x * width / 2, step_x, box_px)
+    each = count // CACHE_LINE // (width // 8) + 1
     top = y - step_y * (height - 1) / 2 - 0.5
     for row in range(height):
-        if step_y < SMOOTH_STEP:  # a fresh frame is not in the cache, and rows are too short for the CPU to guess
-            a, b = (
-                row_at(frame, top + step_y * (row + 3), first_byte),
-                row_at(frame, top + step_y * (row + 3) + 1, first_byte),
-            )
-            for i in range(count // CACHE_LINE + 1):
-                prefetch(a, CACHE_LINE * i)
-                prefetch(b, CACHE_LINE * i)
-        blend_rows(frame, top + step_y * row, step_y, first_byte, count, at(patch.line, 0))
+        out, here = at(patch.pixels, 4 * width * row), top + step_y * row
+        if row and (here < -step_y or here > frame.height + 2 * step_y):  # this row and the last are both the edge's
+            for block in range(width // 8):
+                store(out, 32 * block, load(out, 32 * block - 4 * width, 32))
+            continue
+        blend_rows(frame, here, step_y, first_byte, count, at(patch.line, 0))
         box_filter(at(patch.line, 0), count, frame.pixel_bytes, box_px)
-        pick_columns(patch, width, frame.pixel_bytes, at(patch.pixels, 4 * width * row))
+        pick_columns(
+            patch, width, frame.pixel_bytes, out, two_rows(frame, here + AHEAD * step_y, step_y, first_byte), each
+        )
