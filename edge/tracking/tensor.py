@@ -18,7 +18,7 @@ SCOUT_REACH = 0.45  # in sizes, as in kernels/tensor/particles.py
 USUAL_RATE = 0.05
 
 # Evidence is a logistic regression on three cues.
-SCORE, LIKE_LAST, LIKE_BLOCKS, BIAS = 7.0, 2.5, 21.0, -7.0
+SCORE, LIKE_LAST, LIKE_BLOCKS, BIAS = 7.0, 2.5, 21.0, -6.5
 
 
 class Tensor(Finder):
