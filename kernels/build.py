@@ -1,12 +1,14 @@
 """Compile the kernels into one shared library for each unit and CPU variant."""
 
 import argparse
+import multiprocessing
 import os
 import platform
 import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from kernels.aot.variants import VARIANTS
@@ -22,12 +24,20 @@ def build(unit: str, arch: str, variants: list[str], out: Path, assembly: Path |
     from kernels.aot import compiler
 
     exports = compiler.find_exports(unit)
-    modules = compiler.translate(exports)
+    # numba never gives back what translating takes, and a Zero 2 W cannot hold that and the optimiser at once.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        modules = child.submit(translate, unit).result()
     for name in variants:
         code, text = compiler.generate(modules, exports, arch, VARIANTS[arch][name])
         link(code, arch, out / f"{unit}-{name}.so")
         if assembly:
             (assembly / f"{unit}-{name}.s").write_text(text)
+
+
+def translate(unit: str) -> list[str]:
+    from kernels.aot import compiler
+
+    return compiler.translate(compiler.find_exports(unit))
 
 
 def link(code: bytes, arch: str, library: Path) -> None:
