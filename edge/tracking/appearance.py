@@ -5,12 +5,12 @@ from typing import Any
 
 from edge.native import Library
 
-TEMPLATE_RATE, LATEST_SHARE = 0.013, 0.3  # slower drifts less, and follows a change of look worse
-USUAL_LOOK_RATE, RECENT_LOOK_RATE, USUAL_CUE_RATE = 0.03, 0.6, 0.04
+TEMPLATE_RATE, LATEST_SHARE = 0.018, 0.3  # slower drifts less, and follows a change of look worse
+USUAL_LOOK_RATE, RECENT_LOOK_RATE, USUAL_CUE_RATE = 0.025, 0.7, 0.04
 SPREAD = [1.0] * 8 + [0.0] * 6 + [1.0] * 2  # edges count wherever in the box they are, since things bend
 
 # Evidence is a logistic regression of "target, or the best box without it" on four cues, each relative to this target.
-LIKE_USUAL, LIKE_RECENT, SCORE_DROP, SHIFT, BIAS = 4.1, 7.5, 6.5, 0.28, 0.5
+LIKE_USUAL, LIKE_RECENT, SCORE_DROP, SHIFT, BIAS = 4.1, 7.5, 7.0, 0.3, 0.6
 STEADIEST = 0.8  # a cap on the usual likeness, or the first move after a still spell would read as a loss
 # Edges alone can vouch for a box, as when a lamp comes on or the camera goes to infrared.
 SAME_EDGES, EDGE_EVIDENCE = 0.55, 20.0

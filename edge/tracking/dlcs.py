@@ -11,24 +11,24 @@ from edge.tracking.finder import Finder, Sighting
 from edge.tracking.inputs import Box
 
 SIDE = 12  # cells across a view
-REACH, MAX_REACH = 15, 24  # cells that the search looks each way; the cost of a frame grows with its square
+REACH, MAX_REACH = 14, 24  # cells that the search looks each way; the cost of a frame grows with its square
 MAX_CELLS = 1920  # of a map, whatever the shape of the box
 CONTEXT, MAX_CONTEXT_PX = 0.08, 8  # a view is this much larger than the box, so that the target's outline is in it
 MIN_VIEW_PX, SMALLEST_VIEW_PX = 18, 10  # at the start, and ever: a tiny target is tracked with its surroundings
 FOCUS, PADDING_FOCUS = 0.5, 3.0  # how much less the edges of a view count, since they are most often background
-TOLL = 0.15  # of the usual peak, on a long move: more loses fast targets, less jumps to look-alikes
-HOPELESS_DROP = -0.55
+TOLL = 0.17  # of the usual peak, on a long move: more loses fast targets, less jumps to look-alikes
+HOPELESS_DROP = -0.68  # a scouted box that scores under this is not examined
 GONE = 0.55  # this far out of the frame, a box would hold mostly the repeated edge
 
 SPACING = 2  # cells between training candidates
 KAPPA, NEAR_COST = 0.75, 2.0  # κ and C⁺
 EXPLORATIONS, REVISITS, FIRST_EXPLORATIONS = 3, 2, 16  # n₁ and n₂; more steps gain nothing
 
-SURE_OF_SIZE = 6.0  # evidence; under it the target is partly hidden, and the fit would shrink the box
+SURE_OF_SIZE = 5.5  # evidence; under it the target is partly hidden, and the fit would shrink the box
 NUDGE = 0.3  # of the fit's shift
 MAX_GROWTH = 0.06  # a frame
-VAGUE_FIT = 12000.0  # the weight at which a fit is half believed
-VAGUE_GROWTH, VAGUE_PULL = 0.0013, 0.001  # for the rest: vague fits lean small, and the size is likelier as it began
+VAGUE_FIT = 9000.0  # the weight at which a fit is half believed
+VAGUE_GROWTH, VAGUE_PULL = 0.001, 0.001  # for the rest: vague fits lean small, and the size is likelier as it began
 
 EARLY_SLACK, EARLY_FRAMES = 5.0, 15  # evidence given free while the usual look rests on few frames
 

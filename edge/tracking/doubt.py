@@ -18,15 +18,15 @@ SETTLED, TRUST = 5.0, 7.0  # evidence over which doubt can end, and over which t
 CALM_SHIFT, DOUBTFUL_SHIFT = 10.0, 16.0  # the same for `Looks.shift`, which shows a slow occluder when little else does
 SAVE_EVERY = 4  # frames
 LEAVING = 0.15  # the share of the box outside the frame
-RECOGNISED = 3.7  # evidence at which the saved model is believed
+RECOGNISED = 3.0  # evidence at which the saved model is believed
 SAME_PLACE, OTHER_PLACE, FAR = 0.3, 0.4, 2.0  # in sizes of the target
-PATIENCE = 200  # frames tracked in doubt, after which the new look is the target's
+PATIENCE = 100  # frames tracked in doubt, after which the new look is the target's
 
 # It has strayed if the box holds what an earlier frame had in its background...
 LOOK_BACK = (0, 8, 20, 45)  # frames before the doubt began, checked in turn
-STRAYED, STRAYED_BY = 0.55, 0.22  # likeness to that, and its lead over likeness to the target
+STRAYED, STRAYED_BY = 0.6, 0.22  # likeness to that, and its lead over likeness to the target
 # ...or if both its pattern and its colours have wholly changed within a short time.
-UNLIKE, OTHER_COLOURS, SUDDEN_FRAMES = 0.25, 25.0, 60
+UNLIKE, OTHER_COLOURS, SUDDEN_FRAMES = 0.25, 27.0, 60
 DECOY_EVIDENCE = -3.0
 
 

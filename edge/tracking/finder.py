@@ -14,7 +14,7 @@ KEEP = -0.5  # to go on tracking
 RETURN_SOON, RETURN_HERE = 0.5, 2.0  # to take a lost target back where it was lost, at once and after a while
 RETURN_NEAR = 2.5  # one size away
 RETURN_FAR = 3.7  # four sizes away or more, where there are many more boxes to mistake for it
-LEAD = -2.5  # to look at a box again in the next frame
+LEAD = -4.5  # to look at a box again in the next frame
 A_WHILE = 20  # frames
 SIZES = (1.0, 0.75, 1.0, 1.33)  # of each sweep in turn, against the size when lost
 NEARBY_EVERY = 24  # windows of a sweep between looks around the place of the loss
@@ -86,7 +86,7 @@ class Finder(Follower):
 
     def lose(self) -> None:
         """Take back this frame's `found`."""
-        self.lost, self._sweep, self.confidence = 1, self.windows(), _confidence(LEAD)
+        self.lost, self._sweep, self.confidence = 1, self.windows(), _confidence(-2.5)
 
     def take(self, sighting: Sighting) -> None:
         """Go to a target that was found elsewhere, looking again from there to learn it among its surroundings."""

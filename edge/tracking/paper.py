@@ -62,7 +62,7 @@ class PaperDlcs(Follower):
     def look(self) -> NDArray[np.float32]:
         """The first 8 channels, which are of L and rank, in 3 rows by 2 columns and 2 groups."""
         cells = native.view(self.truth.cells)[: SIDE * SIDE * 16].reshape(SIDE, SIDE, 16)[1:-1, :, :8]
-        return (cells.reshape(3, 6, 2, 10, 2, 4).sum((1, 3, 5)).ravel() / (240 * 127)).astype(np.float32)
+        return np.asarray(cells.reshape(3, 6, 2, 10, 2, 4).mean((1, 3, 5)).ravel() / 127, np.float32)
 
     def _sample(self, scale: float) -> None:
         step_x, step_y = self.width * scale / SIDE, self.height * scale / SIDE

@@ -49,11 +49,13 @@ def record(fields: Class) -> Class:
     layout: dict[str, Any] = {"names": [], "formats": [], "offsets": [], "aligned": True}
     end = 0
     for name, kind in fields.__annotations__.items():
-        field = np.dtype(vars(fields).get(name, kind))
+        declared: Any = vars(fields).get(name, kind)
+        field = np.dtype(declared)
         end += -end % (CACHE_LINE if field.shape else field.itemsize)
         layout["names"].append(name)
         layout["formats"].append(field)
         layout["offsets"].append(end)
         end += field.itemsize
-    cast(Any, fields).dtype = np.dtype({**layout, "itemsize": end + -end % CACHE_LINE})
+    layout["itemsize"] = end + -end % CACHE_LINE
+    cast(Any, fields).dtype = np.dtype(cast(Any, layout))
     return fields

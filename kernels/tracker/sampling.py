@@ -99,7 +99,7 @@ def box_filter(line: Bytes, count: int, pixel_bytes: int, width_px: int) -> None
 def pick_columns(
     patch: Patch, width: int, pixel_bytes: int, out: Bytes, coming: tuple[Bytes, Bytes], each: int
 ) -> None:
-    """Make a row of the patch. A fresh frame is not in the cache, so meanwhile fetch `each` lines a block of rows to come."""
+    """Make a row of the patch. A fresh frame is not in the cache, so each block also fetches lines of coming rows."""
     for block in range(width // 8):
         for line in range(block * each, (block + 1) * each):
             prefetch(coming[0], CACHE_LINE * line)

@@ -43,7 +43,7 @@ def make_template(template: Template, svm: Learner, rate: float, latest_share: f
         largest, sums = maximum(largest, absolute(blend)), sums + blend
     everywhere = sums * load(template.spread, 0, DEPTH) / cells
     bound = highest(view(largest + absolute(everywhere), np.int32))  # positive floats sort as their bits do
-    scale = 127 / np.int32(bound).view(np.float32)
+    scale = 127 / float(np.int32(bound).view(np.float32))
     for cell in range(cells):
         store(
             template.weights, DEPTH * cell, to_chars((load(template.blend, DEPTH * cell, DEPTH) + everywhere) * scale)

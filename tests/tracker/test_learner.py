@@ -69,7 +69,11 @@ def learner_after(seed, frames, method, contrast=1.0):
 
 @pytest.mark.parametrize("method", ["dlcs", "dlcs-paper"])
 def test_w_is_exactly_the_sum_of_its_vectors_at_a_full_budget(method):
-    svm = learner_after(0, 300, method).svm
+    follower = learner_after(0, 20, method)
+    svm = follower.svm
+    for frame in changing_clip(1, 300):  # as a detector would, so that it learns whatever it thinks of the box
+        follower.see(frame)
+        follower.correct((100, 90, 48, 48)) if method == "dlcs" else follower.follow()
     check(svm)
     assert svm.vectors >= 95
     assert svm.lesson[svm.order[0]] == 0, "the first frame keeps a vector"

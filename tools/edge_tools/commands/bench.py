@@ -4,7 +4,7 @@ import argparse
 import platform
 import resource
 import tracemalloc
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     with _timed(units) as spent:
         _times(tracker, footage)
     stage_of = {kernel: stage for stage, kernels in STAGES.items() for kernel in kernels}
-    stages: Counter[str] = Counter()
+    stages: dict[str, float] = defaultdict(float)
     for kernel, seconds in spent.items():
         stages[stage_of.get(kernel, kernel.replace("_", " "))] += seconds
     for stage, seconds in stages.items():

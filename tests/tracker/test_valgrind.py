@@ -1,0 +1,37 @@
+"""The kernels under valgrind, which sees a stray access that no crash shows. $VALGRIND_ROUNDS makes the run longer."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.skipif(not shutil.which("valgrind") and not os.environ.get("CI"), reason="needs valgrind")
+OVERRUN = """
+import edge.native, numpy
+kernels = edge.native.load("tracker")
+frame, short = kernels.new("Frame"), numpy.zeros(2000, "uint8")
+frame.address, frame.width, frame.height, frame.row_bytes, frame.pixel_bytes = short.ctypes.data, 1000, 3, 1000, 1
+kernels.sample(frame, kernels.new("Patch"), 4.0, 2.0, 1.0, 1.0, 8, 2)
+"""
+
+
+def faults_in_kernels(folder, *arguments):
+    report = folder / "report.xml"
+    options = ["--xml=yes", f"--xml-file={report}", "--undef-value-errors=no", "--leak-check=no", "--redzone-size=512"]
+    subprocess.run(["valgrind", *options, sys.executable, *arguments], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+    errors = ElementTree.parse(report).iter("error")
+    return [error.findtext("what") for error in errors if "edge/compiled" in error.findtext("stack/frame/obj", "")]
+
+
+def test_random_frames_strides_and_boxes_stay_in_bounds(tmp_path):
+    rounds, methods = os.environ.get("VALGRIND_ROUNDS", "2"), ["dlcs", "scale-dlcs-paper", "tensor-transfer"]
+    assert faults_in_kernels(tmp_path, "-m", "tests.tracker.rough_use", rounds, *methods) == []
+
+
+def test_an_overrun_would_be_seen(tmp_path):
+    assert faults_in_kernels(tmp_path, "-c", OVERRUN)
