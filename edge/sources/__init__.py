@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Image: TypeAlias = "NDArray[np.uint8]"
 KINDS = "demo, picamera[:N], /dev/videoN, a stream URL, a video file or a folder of images"
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".wmv", ".ogv", ".h264")
 
 
 class Source:

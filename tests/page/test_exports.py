@@ -86,6 +86,18 @@ def test_the_video_has_the_boxes_on_the_right_pictures_at_the_speed_of_life(repl
         assert image[1, 16 * 6 + 8].min() > 200 and (image[1, 8].min() > 128) == (99 + round(time * 30)) % 2
 
 
+@pytest.mark.parametrize(("name", "signature"), [("out.mp4", b"ftyp"), ("OUT.AVI", b"RIFF")])
+def test_the_name_of_the_video_chooses_its_format(replay, filmed, name, signature):
+    replay(filmed / "log", "--video", name, "--from", 3.3, "--to", 3.9)
+    assert signature in Path(name).read_bytes()[:16]
+    with closing(Video(Path(name))) as video:
+        assert len(list(video)) == 19
+
+
+def test_a_video_of_an_unknown_format_is_refused(replay, filmed):
+    assert "must end in one of .webm, .mp4, .avi" in replay(filmed / "log", "--video", "out.gif", fails=True)
+
+
 @settings(max_examples=10)
 @given(order=st.lists(st.integers(0, 299), min_size=4, max_size=8), name=st.sampled_from(["walk.mp4", "images"]))
 def test_scrubbing_in_any_order_finds_the_very_frame(walk, filmed, order, name):

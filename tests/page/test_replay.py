@@ -136,7 +136,6 @@ def test_a_log_that_is_still_being_written(replay, camera, walk, until, tmp_path
         ([".", "--from", "soon"], "a time is seconds"),
         ([".", "--from", "9", "--to", "3"], "--from is after --to"),
         ([".", "--speed", "0"], "a speed is a number"),
-        ([".", "--video", "out.mp4"], "name it out.webm"),
         ([".", "--model", "notes.txt"], "notes.txt"),
     ],
 )

@@ -20,6 +20,7 @@ import msgspec
 from edge.files import refuse_to_overwrite
 from edge.outputs.log import Damage
 from edge.places import find_log
+from edge.sources import VIDEO_SUFFIXES
 from edge_tools.narrator import printable
 from edge_tools.replay.changes import compare, describe
 from edge_tools.replay.report import report, title
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to give, in place of a summary").add_argument
     add("--json", action="store_true", help="the messages, one a line")
     add("--csv", type=Path, metavar="FILE", help="a row for each target on each frame")
-    add("--video", type=Path, metavar="FILE.webm", help="the pictures, with the results drawn on them")
+    add("--video", type=Path, metavar="FILE", help="the pictures with the results drawn on them: .webm, .mp4 or .avi")
     add("--socket", type=Path, metavar="PATH", help="serve the messages as if live")
     add("--view", action="store_true", help="a page with a timeline, on which labels can be drawn")
     add = parser.add_argument_group("which part of the log").add_argument
@@ -87,9 +88,7 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--view and --socket each keep their own time; start one replay for each")
     if args.socket and sys.platform != "linux":
         raise ValueError("--socket works only on Linux")
-    if args.video and args.video.suffix.lower() != ".webm":
-        raise ValueError(f"the video is WebM, so name it {args.video.stem}.webm")
-    if args.csv and args.csv.suffix.lower() in (".mcap", ".webm"):
+    if args.csv and args.csv.suffix.lower() in (".mcap", *VIDEO_SUFFIXES):
         raise ValueError(f"{args.csv} is no name for a CSV file")
 
 

@@ -1,4 +1,4 @@
-"""`--video`: the pictures of a log with its results drawn on them, as WebM, which any browser plays."""
+"""`--video`: the pictures of a log with its results drawn on them."""
 
 import os
 import shutil
@@ -21,6 +21,7 @@ from edge_tools.replay.footage import Footage
 from edge_tools.replay.selection import Run
 from edge_tools.replay.wording import clock, with_progress
 
+CODECS = {".webm": "VP80", ".mp4": "mp4v", ".avi": "MJPG"}  # what every OpenCV can write; browsers play only the first
 LONGEST_SIDE_PX = 1280  # VP8 takes a tenth of a second for a 1080p frame
 FULL_BYTES = 1 << 20
 LONGEST_HOLD_S = 1.0  # a longer gap between pictures is cut out
@@ -32,6 +33,8 @@ ZONE_COLOURS = {"occupied": ALERT, "unknown": (36, 191, 251)}
 
 def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDamage) -> int:
     """Gives the number of pictures. It plays at the speed of life, at the size and rate that it begins with."""
+    if not (codec := CODECS.get(path.suffix.lower())):
+        raise ValueError(f"the name of the video must end in one of {', '.join(CODECS)}, and {path.name} does not")
     pictures = chain.from_iterable(_pictures(run, footage, on_damage) for run, footage in runs)
     first = list(islice(pictures, 15))
     if not first:
@@ -40,9 +43,9 @@ def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDa
     fps = min(round(1 / median(gaps), 2), 120) if gaps else 1.0
     height, width = (max(side // 2 * 2, 2) for side in first[0][1].shape[:2])
     with replacing(path) as scratch:
-        writer = _open_quietly(scratch, fps, (width, height))
+        writer = _open_quietly(scratch, codec, fps, (width, height))
         if not writer.isOpened():
-            raise OSError(f"cannot write {path}: the folder is closed to you, or this OpenCV has no VP8")
+            raise OSError(f"cannot write {path}: the folder is closed to you, or this OpenCV has no {codec}")
         count, written, played_s, last = 0, 0, 0.0, first[0][0] - 1 / fps
         for time, image in chain(first, pictures):
             played_s += time - last if 0 <= time - last <= LONGEST_HOLD_S else 1 / fps
@@ -56,13 +59,13 @@ def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDa
     return count
 
 
-def _open_quietly(path: Path, fps: float, size: tuple[int, int]) -> cv2.VideoWriter:
+def _open_quietly(path: Path, codec: str, fps: float, size: tuple[int, int]) -> cv2.VideoWriter:
     """OpenCV prints that WebM does not support VP8's tag, whatever its log level, and then writes it well."""
     stderr = os.dup(2)
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
-        return cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"VP80"), fps, size)
+        return cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), fps, size)
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
