@@ -77,7 +77,7 @@ def _dispatch(words: list[str]) -> int:
         from importlib.metadata import version
 
         print("edgetrack", version("edgetrack"))
-    elif not words or words[-1] in ("-h", "--help"):
+    elif not words or words[-1] in ("-h", "--help", "help"):
         print("usage: edgetrack COMMAND [--help]\n\nFollow anything on camera, and flag events early.\n")
         print(*(f"  {name:15}{purpose}" for name, purpose in COMMANDS.items()), sep="\n")
         print("\nTry: edgetrack run demo")

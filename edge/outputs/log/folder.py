@@ -132,4 +132,5 @@ class LogFolder:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self.release()
-            raise OSError(f"another edgetrack is logging to {self.path}; give this one its own --log") from None
+            advice = "give this one its own --log and --socket"
+            raise OSError(f"another edgetrack is logging to {self.path}; {advice}") from None
