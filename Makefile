@@ -47,6 +47,9 @@ test-picamera: $(DEV) build/wheel-aarch64 build/trixie/.built ## run the real pi
 demo-model: $(DEV) ## train the demo's event model again
 	python benchmarks/demo_model.py
 
+bench-tracking: $(DEV) ## measure the trackers on the footage in DATA
+	python benchmarks/tracking.py "$(DATA)"
+
 bench-events: $(DEV) .venv/.bench ## compare MMED with its rivals on the event sets in DATA
 	python benchmarks/events.py "$(DATA)"
 
@@ -70,6 +73,9 @@ demo-picture: $(DEV) ## make the README's moving picture again (needs chromium)
 
 soak: $(DEV) ## run a day of frames through the real process
 	python tests/runtime/soak.py
+
+valgrind: $(DEV) ## run the kernels under valgrind on random frames and boxes
+	VALGRIND_ROUNDS=40 pytest tests/tracker/test_valgrind.py
 
 power-cuts: $(DEV) ## kill the real process at 200 random moments
 	python tests/runtime/power_cuts.py
