@@ -13,9 +13,8 @@ from edge.events.detector import Watch
 from edge.events.model import MAX_EVENTS, Model
 from edge.events.steps import STEP_CHANNELS, step_units
 from edge.events.visits import ZoneWatch
-from edge.events.zones import Zone
+from edge.events.zones import MAX_ZONES, Zone
 
-MAX_ZONES = 32
 Size = tuple[int, int]
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import msgspec
 
+MAX_ZONES = 32
 MAX_POINTS = 64
 MAX_PX = 100_000
 

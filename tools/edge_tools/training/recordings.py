@@ -17,12 +17,11 @@ from edge.events.steps import STEP_BYTES, STEP_CHANNELS, STEP_VERSION, unpack_st
 from edge.events.zones import Zone
 from edge.messages import Message
 from edge.outputs.log import read_log, segments
-from edge.sources import Source, open_source
+from edge.sources import VIDEO_SUFFIXES, Source, open_source
 from edge_tools.training.csv_streams import read_csv
 from edge_tools.training.streams import Label, Recordings, Stream
 
 TABLES = (".csv", ".tsv", ".txt")
-VIDEOS = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".ts", ".h264")
 
 
 def read_recordings(
@@ -52,7 +51,7 @@ def expand(path: Path) -> list[Path]:
         raise ValueError(f"there is no file or folder {path}")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise ValueError(f"{path} is a workbook; save it as CSV")
-    videos = sorted(file for file in path.glob("*") if file.suffix.lower() in VIDEOS)
+    videos = sorted(file for file in path.glob("*") if file.suffix.lower() in VIDEO_SUFFIXES)
     return videos if videos and not segments(path) else [path]
 
 
