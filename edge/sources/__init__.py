@@ -58,7 +58,7 @@ def open_source(config: Config) -> Source:
     if spec == "demo":
         from edge.sources.demo import Demo
 
-        return Demo()
+        return Demo(fps=config.fps)
     if re.search(r"[\ud800-\udfff]", str(path.absolute())):  # OpenCV crashes on these
         raise ValueError(f"the path {str(path.absolute())!a} is not UTF-8 text: rename it")
     if path.is_dir():

@@ -77,10 +77,10 @@ class Scene:
 class Demo(Source):
     name, size = "demo", (WIDTH, HEIGHT)
 
-    def __init__(self, flight: Flight | None = None) -> None:
-        self._scene = Scene(flight)
+    def __init__(self, flight: Flight | None = None, fps: float | None = None) -> None:
+        self._scene, self._fps = Scene(flight), fps or FPS
         self.length, self.boxes = self._scene.count, (self._scene.box,)
         self.models = (str(MODEL),)
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
-        return iter(self._scene)
+        return ((self._scene.render(index), index / self._fps) for index in range(self._scene.count))

@@ -1,7 +1,10 @@
+from itertools import islice
+
 import numpy as np
 
 import edge
-from edge.sources import demo
+from edge.config import load_config
+from edge.sources import demo, open_source
 
 
 def test_the_balloon_is_hidden_found_again_and_its_dive_flagged_before_it_is_over(cli, tmp_path):
@@ -14,3 +17,7 @@ def test_the_balloon_is_hidden_found_again_and_its_dive_flagged_before_it_is_ove
     ((begins, ends),) = scene.flight.dives
     assert (start["name"], start["phase"], end["phase"]) == ("dive", "start", "end")
     assert begins < start["time"] < begins + 0.5 * (ends - begins)
+
+
+def test_the_demo_plays_at_the_rate_asked_for():
+    assert [time for _, time in islice(open_source(load_config({"source": "demo", "fps": 10})), 3)] == [0, 0.1, 0.2]
