@@ -43,6 +43,14 @@ def test_run_prints_only_messages_which_the_log_repeats_and_a_second_run_matches
     assert frames[-1]["targets"][0]["box"][0] == pytest.approx(true_x(69), abs=6)
 
 
+@pytest.mark.parametrize(("flags", "advised"), [([], True), (["--box", BOX], False), (["--acquire", "off"], False)])
+def test_run_says_what_to_try_when_motion_picks_nothing_up(home, launch, flags, advised):
+    (home / "still").mkdir()
+    for index in range(3):
+        cv2.imwrite(str(home / f"still/{index}.png"), scene(0))
+    assert ("give --box" in launch("run", "still", *flags).communicate()[0]) == advised
+
+
 def test_run_follows_a_man_in_real_footage_to_the_end(data, launch):
     out, _ = launch("run", data / "tracking/otb/David3.mp4", "--box", "82,199,35,131", "--json").communicate()
     frames, truth = (

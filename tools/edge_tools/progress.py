@@ -45,7 +45,7 @@ class Progress(Output):
     def say(self, line: str) -> None:
         self._write("\r\x1b[K" * self._terminal + line + "\n")
 
-    def summarise(self, log: LogWriter | None) -> None:
+    def summarise(self, log: LogWriter | None, acquired_by: str | None) -> None:
         if not self._frame:
             self.say("No frame came.")
             return
@@ -55,6 +55,8 @@ class Progress(Output):
         self.say("\nSummary")
         self.say(f"  frames   {frames} in {took_s:.1f} s ({frames / took_s:.0f} a second){dropped}")
         self.say(f"  targets  {told.targets}" + (f", lost ×{told.losses}" if told.losses else ""))
+        if not told.targets and acquired_by == "motion":
+            self.say("           Motion needs a fixed camera. Else give --box X,Y,W,H, or drag one with --view.")
         self.say(printable(f"  events   {events or 'none'}"))
         if log and (log.unlogged or log.problems):
             self.say(printable(f"  log      {log.unlogged} messages were lost; {''.join(log.problems) or log.folder}"))

@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
             runtime.close(CLOSE_S if signals.stop or source.live else FILE_CLOSE_S)
         if lines and lines.broken:
             raise BrokenPipeError
-        progress.summarise(runtime.outputs.log)
+        progress.summarise(runtime.outputs.log, runtime.config.acquire.method)
     if source.lingers:  # finalising Python around a thread that is inside a driver can abort, or hang
         sys.stdout.flush()
         os._exit(0)
