@@ -10,7 +10,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from edge import checking
-from edge.events.zones import Coordinate, Zone
+from edge.events.zones import MAX_ZONES, Coordinate, Zone
 from edge.files import PathLike, read_small
 from edge.outputs.clips_config import ClipsConfig
 from edge.outputs.page.config import PageConfig
@@ -19,7 +19,7 @@ from edge.tracking.acquire.config import AcquireConfig
 
 VERSION = 1
 MAX_BYTES = 256 << 10
-MAX_TARGETS, MAX_ZONES, MAX_MODELS = 32, 32, 16
+MAX_TARGETS, MAX_MODELS = 32, 16
 
 Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 Place = Annotated[str, Meta(min_length=1)] | bool  # a path, True for the usual one, or False or "off" for none

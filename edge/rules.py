@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from edge.commands import Command, KeepZone, Reload, RemoveZone
-from edge.config import MAX_ZONES, Config
+from edge.config import Config
 from edge.events.model import Model, load_model
 from edge.events.monitor import Monitor
 from edge.events.zones import Zone
@@ -69,9 +69,7 @@ class Rulebook:
     @staticmethod
     def _combine(config: Config, drawn: dict[str, Zone], models: list[Model]) -> Rules:
         zones = tuple(({zone.name: zone for zone in config.zones} | drawn).values())
-        if len(zones) > MAX_ZONES:
-            raise ValueError(f"that makes {len(zones)} zones, and the limit is {MAX_ZONES}")
-        Monitor(zones, models)  # raises if they do not go together
+        Monitor(zones, models)  # raises if they are too many, or do not go together
         return Rules(msgspec.structs.replace(config, zones=zones), models, list(drawn), [])
 
     def _read_kept(self) -> Kept:

@@ -30,7 +30,7 @@ class Hub:
         self.board, self.run = places.board_id(), 0
         self.log: LogWriter | None = None
         self._config, self._submit = config, submit
-        self._outputs: list[Output] = []  # all but the log; the socket is first, since its readers are waiting
+        self._outputs: list[Output] = []  # all but the log, which only queues; the socket leads, as its readers wait
         self._places: dict[str, str] = {}
         self.hello: Message = {}
         self.published = 0
