@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.sources import VIDEO_SUFFIXES
 from edge.sources.folder import SUFFIXES as IMAGES
 from edge_tools.tracking.truth import Boxes, read_truth
 
-VIDEOS = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".wmv", ".ogv", ".h264"}
 TABLES = {".txt", ".csv", ".tsv"}
 _BESIDE_IMAGES = re.compile(r"groundtruth(?P<otb>_rect)?(?:\.(?P<target>\d+))?", re.IGNORECASE)
 
@@ -66,7 +66,7 @@ def _pairs(dataset: Path) -> Iterator[tuple[Path, Path]]:
 
 def _pairs_in(folder: Path) -> Iterator[tuple[Path, Path]]:
     paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    videos = [path for path in paths if path.suffix.lower() in VIDEOS]
+    videos = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
     for table in (path for path in paths if path.suffix.lower() in TABLES):
         if _BESIDE_IMAGES.fullmatch(table.stem):
             footage = next(filter(_has_images, [folder / "img", folder / "color", folder]), None)
