@@ -12,17 +12,19 @@ from edge.tracking.inputs import Box
 
 SIDE = 12  # cells across a view
 REACH, MAX_REACH = 14, 24  # cells that the search looks each way; the cost of a frame grows with its square
+REACH_PX, MIN_REACH = 240, 7  # a large target looks less far, since reading the frame is then the cost
 MAX_CELLS = 1920  # of a map, whatever the shape of the box
-CONTEXT, MAX_CONTEXT_PX = 0.08, 8  # a view is this much larger than the box, so that the target's outline is in it
+CONTEXT = 0.1  # a view is this much larger than a small box, so that the target's outline is in it
+NO_CONTEXT_PX = 500  # by this size there is none: fine texture averages away, and the background would be followed
 MIN_VIEW_PX, SMALLEST_VIEW_PX = 18, 10  # at the start, and ever: a tiny target is tracked with its surroundings
-FOCUS, PADDING_FOCUS = 0.5, 3.0  # how much less the edges of a view count, since they are most often background
+FOCUS, PADDING_FOCUS = 0.6, 3.0  # how much less the edges of a view count, since they are most often background
 TOLL = 0.17  # of the usual peak, on a long move: more loses fast targets, less jumps to look-alikes
 HOPELESS_DROP = -0.68  # a scouted box that scores under this is not examined
 GONE = 0.55  # this far out of the frame, a box would hold mostly the repeated edge
 
 SPACING = 2  # cells between training candidates
 KAPPA, NEAR_COST = 0.75, 2.0  # κ and C⁺
-EXPLORATIONS, REVISITS, FIRST_EXPLORATIONS = 3, 2, 16  # n₁ and n₂; more steps gain nothing
+EXPLORATIONS, REVISITS, FIRST_EXPLORATIONS = 2, 2, 16  # n₁ and n₂; more steps gain nothing
 
 SURE_OF_SIZE = 5.5  # evidence; under it the target is partly hidden, and the fit would shrink the box
 NUDGE = 0.3  # of the fit's shift
@@ -62,7 +64,7 @@ class Dlcs(Finder):
     def sight(self, x: float, y: float, scale: float, scouting: bool) -> Sighting:
         if self.lost or scouting:
             return self.sight_with(self.model, x, y, scale, 0.0, scouting)
-        evidence, x, y, scale = self.sight_with(self.model, x, y, scale, TOLL, False)
+        evidence, x, y, scale = self.sight_with(self.model, x, y, scale, self._toll, False)
         return Sighting(evidence + EARLY_SLACK * max(1 - self.model.frames / EARLY_FRAMES, 0), x, y, scale)
 
     def accept(self, sighting: Sighting) -> None:
@@ -72,6 +74,8 @@ class Dlcs(Finder):
             self._fit_box()
         self.kernels.learn(self.svm, self.scene, self.view, self.peak.x, self.peak.y, EXPLORATIONS, REVISITS)
         self.model.update(self.svm, self.view, self.peak)
+        if self.model.frames % 8 == 0:
+            self._set_reach()
 
     def sight_with(self, model: Appearance, x: float, y: float, scale: float, toll: float, scouting: bool) -> Sighting:
         kernels, frame, peak = self.kernels, self.frame, self.peak
@@ -117,13 +121,19 @@ class Dlcs(Finder):
             factor = max(min(factor, 1.2 * self.frame.width / self.width, 1.2 * self.frame.height / self.height), 1.0)
         self.width, self.height, self.model.size = self.width * factor, self.height * factor, self.model.size * factor
 
+    def _set_reach(self) -> None:
+        w, h = self.width * self.pad_x, self.height * self.pad_y
+        reach = min(REACH, max(REACH_PX * SIDE / math.sqrt(w * h), MIN_REACH))
+        self._toll = TOLL * (reach / REACH) * (reach / REACH)  # the same for a short move, whatever the reach
+        stretch = min(max(math.sqrt(h / w), 0.5), 2.0)  # so that the search reaches as many pixels across as down
+        self.reach_x, self.reach_y = min(round(reach * stretch), MAX_REACH), min(round(reach / stretch), MAX_REACH)
+
     def _frame_up(self, box: Box) -> None:
         self.place(box)
         self.start_outside = max(self.outside(self.x, self.y) - 0.3, 0.0)
-        w, h = (max(side + min(CONTEXT * side, MAX_CONTEXT_PX), MIN_VIEW_PX) for side in (self.width, self.height))
+        w, h = (max(side * (1 + CONTEXT * max(1 - side / NO_CONTEXT_PX, 0)), MIN_VIEW_PX) for side in (self.width, self.height))
         self.pad_x, self.pad_y, self.model.size = w / self.width, h / self.height, 1.0
-        stretch = min(max(math.sqrt(h / w), 0.5), 2.0)  # so that the search reaches as many pixels across as down
-        self.reach_x, self.reach_y = min(round(REACH * stretch), MAX_REACH), min(round(REACH / stretch), MAX_REACH)
+        self._set_reach()
         for cells, more_x, more_y in (self.scene, self.reach_x, self.reach_y), (self.view, 1, 1):
             self.kernels.observe(self.frame, self.patch, self.scratch, cells, self.x, self.y, w, h, more_x, more_y)
 

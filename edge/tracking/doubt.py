@@ -26,7 +26,8 @@ PATIENCE = 100  # frames tracked in doubt, after which the new look is the targe
 LOOK_BACK = (0, 8, 20, 45)  # frames before the doubt began, checked in turn
 STRAYED, STRAYED_BY = 0.6, 0.22  # likeness to that, and its lead over likeness to the target
 # ...or if both its pattern and its colours have wholly changed within a short time.
-UNLIKE, OTHER_COLOURS, SUDDEN_FRAMES = 0.25, 27.0, 60
+OTHER_COLOURS, PER_LIKENESS = 22.0, 25.0  # the shift needed, and how that rises with likeness
+UNLIKE, SUDDEN_FRAMES = 0.25, 60
 DECOY_EVIDENCE = -3.0
 
 
@@ -95,11 +96,8 @@ class DoubtingDlcs(Dlcs):
     def _strayed(self) -> bool:
         now, then = self.model.looks, self.trusted.looks
         self.kernels.compare(then, self.view)
-        if (
-            then.shift > OTHER_COLOURS
-            and then.like_usual < UNLIKE
-            and self.model.frames - self._doubt_began < SUDDEN_FRAMES
-        ):
+        sudden = self.model.frames - self._doubt_began < SUDDEN_FRAMES
+        if sudden and then.like_usual < UNLIKE and then.shift > OTHER_COLOURS + PER_LIKENESS * then.like_usual:
             return True
         lesson = self.trusted.lessons - LOOK_BACK[self.model.frames % len(LOOK_BACK)]
         self.kernels.find_in_past(self.svm, lesson, now, self._matcher, self.peak, self.scene)

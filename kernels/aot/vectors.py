@@ -17,7 +17,7 @@ Vector = Any  # for annotations
 _I32 = ir.IntType(32)
 
 
-class VectorType(types.Type):  # type: ignore[misc]
+class VectorType(types.Type):
     def __init__(self, element: Any, lanes: int) -> None:
         self.element, self.lanes = element, lanes
         self.is_float = isinstance(element, types.Float)

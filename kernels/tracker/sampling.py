@@ -15,7 +15,7 @@ MAX_FRAME_PX = 8192
 MAX_SIDE = 256  # of a patch
 MAX_PIXELS = 36000
 SMOOTH_STEP = 2.5  # source pixels a patch pixel, above which bilinear sampling aliases
-AHEAD = 2  # rows of the patch
+AHEAD = 3  # rows of the patch
 FOUR_ROWS_STEP = 5.0
 FOUR_ROWS_BYTES = 3000  # longer lines stay at two rows, or a large target would be bound by memory
 
@@ -88,20 +88,19 @@ def box_filter(line: Bytes, count: int, pixel_bytes: int, width_px: int) -> None
     """Replace each pixel by the mean of `width_px` from it on, by doubling."""
     reach = 1
     while reach < width_px:
-        for block in range((count + 31) // 32):
-            store(
-                line, 32 * block, average(load(line, 32 * block, 32), load(line, 32 * block + reach * pixel_bytes, 32))
-            )
+        beside = at(line, reach * pixel_bytes)
+        for block in range((count + 63) // 64):
+            store(line, 64 * block, average(load(line, 64 * block, 64), load(beside, 64 * block, 64)))
         reach *= 2
 
 
 @inline
-def pick_columns(
-    patch: Patch, width: int, pixel_bytes: int, out: Bytes, coming: tuple[Bytes, Bytes], each: int
-) -> None:
-    """Make a row of the patch. A fresh frame is not in the cache, so each block also fetches lines of coming rows."""
-    for block in range(width // 8):
-        for line in range(block * each, (block + 1) * each):
+def pick_columns(patch: Patch, pixel_bytes: int, out: Bytes, coming: tuple[Bytes, Bytes], lines: int) -> None:
+    """Make a row of the patch. A fresh frame is not in the cache, so meanwhile fetch the lines of coming rows."""
+    blocks = patch.width // 8
+    each = lines // blocks + 1
+    for block in range(blocks):
+        for line in range(block * each, min((block + 1) * each, lines)):
             prefetch(coming[0], CACHE_LINE * line)
             prefetch(coming[1], CACHE_LINE * line)
         pairs = gather(patch.line, at(patch.picks, 8 * block), np.uint64, 8)
@@ -140,7 +139,6 @@ def sample(
     while step_x >= max(SMOOTH_STEP, 1.6 * box_px) and box_px < 16:
         box_px *= 2
     first_byte, count = plan_columns(frame, patch, x - step_x * width / 2, step_x, box_px)
-    each = count // CACHE_LINE // (width // 8) + 1
     top = y - step_y * (height - 1) / 2 - 0.5
     for row in range(height):
         out, here = at(patch.pixels, 4 * width * row), top + step_y * row
@@ -150,6 +148,5 @@ def sample(
             continue
         blend_rows(frame, here, step_y, first_byte, count, at(patch.line, 0))
         box_filter(at(patch.line, 0), count, frame.pixel_bytes, box_px)
-        pick_columns(
-            patch, width, frame.pixel_bytes, out, two_rows(frame, here + AHEAD * step_y, step_y, first_byte), each
-        )
+        coming = two_rows(frame, here + AHEAD * max(step_y, 1.0), step_y, first_byte)
+        pick_columns(patch, frame.pixel_bytes, out, coming, count // CACHE_LINE + 2)
