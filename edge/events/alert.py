@@ -1,8 +1,6 @@
 """One event of one target: a `start` message, a time under way, and an `end` message."""
 
-from typing import Any
-
-Message = dict[str, Any]
+from edge.messages import Message
 
 
 class Alert:

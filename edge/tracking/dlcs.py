@@ -131,7 +131,10 @@ class Dlcs(Finder):
     def _frame_up(self, box: Box) -> None:
         self.place(box)
         self.start_outside = max(self.outside(self.x, self.y) - 0.3, 0.0)
-        w, h = (max(side * (1 + CONTEXT * max(1 - side / NO_CONTEXT_PX, 0)), MIN_VIEW_PX) for side in (self.width, self.height))
+        w, h = (
+            max(side * (1 + CONTEXT * max(1 - side / NO_CONTEXT_PX, 0)), MIN_VIEW_PX)
+            for side in (self.width, self.height)
+        )
         self.pad_x, self.pad_y, self.model.size = w / self.width, h / self.height, 1.0
         self._set_reach()
         for cells, more_x, more_y in (self.scene, self.reach_x, self.reach_y), (self.view, 1, 1):
