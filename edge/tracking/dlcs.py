@@ -12,7 +12,7 @@ from edge.tracking.inputs import Box
 
 SIDE = 12  # cells across a view
 REACH, MAX_REACH = 14, 24  # cells that the search looks each way; the cost of a frame grows with its square
-REACH_PX, MIN_REACH = 240, 7  # a large target looks less far, since reading the frame is then the cost
+REACH_PX, MIN_REACH = 240, 10  # a large target looks less far, since reading the frame is then the cost
 MAX_CELLS = 1920  # of a map, whatever the shape of the box
 CONTEXT = 0.1  # a view is this much larger than a small box, so that the target's outline is in it
 NO_CONTEXT_PX = 500  # by this size there is none: fine texture averages away, and the background would be followed
@@ -86,7 +86,7 @@ class Dlcs(Finder):
         if scouting and drop < HOPELESS_DROP:
             return Sighting(-math.inf, x, y, scale)
         x, y = x + (peak.x - self.reach_x) * w / SIDE, y + (peak.y - self.reach_y) * h / SIDE
-        if self.outside(x, y, scale) > self.start_outside + GONE:
+        if self.outside(x, y, scale) > self._gone:
             return Sighting(-math.inf, *self.inside(x, y), scale)
         kernels.observe(frame, self.patch, self.scratch, self.view, x, y, w, h, 1, 1)
         return Sighting(self.weigh(model, drop), x, y, scale)
@@ -130,7 +130,7 @@ class Dlcs(Finder):
 
     def _frame_up(self, box: Box) -> None:
         self.place(box)
-        self.start_outside = max(self.outside(self.x, self.y) - 0.3, 0.0)
+        self._gone = max(GONE, self.outside(self.x, self.y) + GONE / 2)  # it may have begun half outside
         w, h = (
             max(side * (1 + CONTEXT * max(1 - side / NO_CONTEXT_PX, 0)), MIN_VIEW_PX)
             for side in (self.width, self.height)

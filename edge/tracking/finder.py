@@ -80,17 +80,22 @@ class Finder(Follower):
         best = max(here, *(self.sight(x, y, scale, True) for x, y, scale in windows), key=self._spare)
         if (spare := self._spare(best)) >= 0:
             self.take(best)
-            return True
+            return not self.lost
         self._lead, self.confidence = best if best.evidence > LEAD else None, _confidence(spare)
         return False
 
     def lose(self) -> None:
-        """Take back this frame's `found`."""
-        self.lost, self._sweep, self.confidence = 1, self.windows(), _confidence(-2.5)
+        """Make this frame a lost one after all."""
+        if not self.lost:
+            self.lost, self._sweep = 1, self.windows()
+        self.confidence = _confidence(LEAD)
 
     def take(self, sighting: Sighting) -> None:
         """Go to a target that was found elsewhere, looking again from there to learn it among its surroundings."""
         centred = self.sight(sighting.x, sighting.y, sighting.scale, False)
+        if centred.evidence < LEAD:
+            self.lose()
+            return
         self.lost, self._lead, self.confidence = 0, None, _confidence(sighting.evidence - KEEP)
         self.accept(centred)
 

@@ -65,6 +65,7 @@ def digest(rounds, methods):
                 numbers = np.array([found, *tracker.box, tracker.confidence, *tracker.look])
                 assert np.isfinite(numbers).all()
                 assert 0 <= tracker.confidence <= 1
+                assert found == (tracker.confidence >= 0.5) or method.endswith("paper")
                 results.update(numbers.tobytes())
     return results.hexdigest()
 
