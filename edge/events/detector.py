@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edge import native
-from edge.events.alert import Alert, Message
+from edge.events.alert import Alert
 from edge.events.channels import box_first
 from edge.events.compiled import Compiled, Doubles
 from edge.events.model import Event, Model, load_model
+from edge.messages import Message
 
 
 class Watch:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from edge.events.alert import Message
 from edge.events.channels import box_first
 from edge.events.compiled import Compiled
 from edge.events.detector import Watch
@@ -14,6 +13,7 @@ from edge.events.model import MAX_EVENTS, Model
 from edge.events.steps import STEP_CHANNELS, step_units
 from edge.events.visits import ZoneWatch
 from edge.events.zones import MAX_ZONES, Zone
+from edge.messages import Message
 
 Size = tuple[int, int]
 
