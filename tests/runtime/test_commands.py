@@ -4,9 +4,11 @@ import json
 import os
 import pty
 import resource
+import select
 import signal
 import struct
 import sys
+import time
 import zlib
 from contextlib import suppress
 
@@ -178,6 +180,10 @@ def test_watch_runs_a_program_on_events_problems_and_silence_and_survives_a_rest
     assert any("target 1" in line for line in plain.stdout)
     (home / "no-camera").touch()
     assert "unplugged" in until(lambda: of_type("status", heard()))[0]["problems"][0]
+    while not select.select([silent.stdout], [], [], 2)[0]:  # it may have reconnected only after the frames had stopped
+        (home / "no-camera").unlink()
+        time.sleep(2)
+        (home / "no-camera").touch()
     assert json.loads(silent.stdout.readline())["type"] == "silence"
     assert (heard()[0]["zone"], (home / "oops").exists()) == ("$(touch oops)", False)
     acting.terminate()
@@ -212,7 +218,9 @@ def test_a_closed_pipe_ends_run_quietly_with_its_log_closed(home, launch):
 def test_sigterm_ends_a_run_whose_output_is_not_read(home, launch):
     process = launch("run", "demo", "--json", "--log", "log", pipesize=4096)
     client = edge.Client()
-    first(client, lambda message: message["type"] == "frame")
+    first(client, lambda message: message["type"] == "hello")
+    assert select.select([process.stdout], [], [], 60)[0]
+    until(lambda: client.command("status")["frames"])  # they may have stopped before this client came
     while client.receive(0.3):
         pass
     process.terminate()
