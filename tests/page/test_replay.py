@@ -157,7 +157,7 @@ replay.sleep = lambda _: signal.raise_signal(signal.SIGINT)
 for flags in ([], ["--json", "--csv", "a.csv", "--video", "a.webm", "--view", "--from", "3", "--to", "4"]):
     assert main(["replay", {str(walked[0])!r}, *flags]) == 0
 """
-    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0 and "Page: http://127.0.0.1" in done.stderr, done.stderr
 
 
