@@ -39,9 +39,6 @@ class Follower(ABC):
         """The nearest point of the frame."""
         return min(max(x, 0.0), float(self.frame.width)), min(max(y, 0.0), float(self.frame.height))
 
-    def move_to(self, x: float, y: float) -> None:
-        self.x, self.y = self.inside(x, y)
-
     def new_learner(self, cells: int) -> Any:
         """An SVM with room for its budget of patterns, each of this many cells in its map and its true box."""
         svm = self.kernels.new("Learner")

@@ -52,7 +52,7 @@ class PaperDlcs(Follower):
             results.append((peak.score, peak.floor, peak.x, peak.y, scale, scene))
         score, floor, column, row, scale, scene = max(results, key=lambda result: result[0])
         self.width, self.height = self.width * scale, self.height * scale
-        self.move_to(
+        self.x, self.y = self.inside(
             self.x + (column - self.reach_x) * self.width / SIDE, self.y + (row - self.reach_y) * self.height / SIDE
         )
         self.confidence = min(score - floor, 1.0)

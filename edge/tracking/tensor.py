@@ -81,8 +81,7 @@ class Tensor(Finder):
         memory = self.memory
         kernels.compare_found(memory, self.blocks, particles, region)
         evidence = SCORE * score + LIKE_LAST * memory.like_last + LIKE_BLOCKS * memory.like_blocks + BIAS
-        x, y = self.found[:SIZE].tolist()
-        x, y = min(max(x, 0.0), self.frame.width), min(max(y, 0.0), self.frame.height)
+        x, y = self.inside(*self.found[:SIZE].tolist())
         return Sighting(evidence, x, y, scale)
 
     def accept(self, sighting: Sighting) -> None:

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -17,6 +16,7 @@ import pytest
 import edge
 from edge.sources import Source
 from edge_tools import cli
+from tests.runtime import rig
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -135,14 +135,7 @@ def fetch():
 
 @pytest.fixture(scope="session")
 def until():
-    def wait(condition, timeout_s=60):
-        deadline = time.monotonic() + timeout_s
-        while not (result := condition()):
-            assert time.monotonic() < deadline, "it never came true"
-            time.sleep(0.01)
-        return result
-
-    return wait
+    return rig.until
 
 
 class Camera:
