@@ -2,6 +2,7 @@
 
 import socket
 from collections import deque
+from contextlib import suppress
 from time import monotonic
 
 BACKLOG_BYTES = 256 << 10  # past this a client loses its oldest lines, and sees a gap in `seq`
@@ -14,6 +15,7 @@ class Connection:
         peer.setblocking(False)
         self.peer = peer
         self.listening = True  # until it has no more to say
+        self.refused = False  # it is closed as soon as it has been told why
         self.unsent = b""  # the rest of what was begun, which must go before anything else
         self._backlog: deque[bytes] = deque()
         self._backlog_bytes = 0
@@ -22,6 +24,8 @@ class Connection:
 
     def send(self, lines: bytes) -> bool:
         """Never waits. True if this is what made the client fall behind."""
+        if self.refused:
+            return False
         if not self.unsent:
             self._write(lines)
             return bool(self.unsent)
@@ -30,6 +34,15 @@ class Connection:
         while self._backlog_bytes > BACKLOG_BYTES:
             self._backlog_bytes -= len(self._backlog.popleft())
         return False
+
+    def refuse(self, why: bytes) -> None:
+        """Make this the last line. Closing with input unread would reset the connection, and the line could be lost."""
+        with suppress(OSError):
+            self.peer.shutdown(socket.SHUT_RD)
+            while self.peer.recv(1 << 16):
+                pass
+        self.send(why)
+        self.listening, self.refused = False, True
 
     def flush(self) -> None:
         self._write(self.unsent)

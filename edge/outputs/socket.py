@@ -114,7 +114,7 @@ class SocketServer(Output):
                 self._clients[client.peer.fileno()] = client
                 client.send(self._greeting)
             else:
-                client.send(_lines([reply(f"the limit of {MAX_CLIENTS} clients is reached")]))
+                client.refuse(_lines([reply(f"the limit of {MAX_CLIENTS} clients is reached")]))
                 client.peer.close()
 
     def _attend(self, number: int, happened: int) -> None:
@@ -122,15 +122,17 @@ class SocketServer(Output):
         if happened & select.POLLOUT:
             with self._lock:
                 client.flush()
-        if happened & select.POLLIN and client.listening:
+        speaks = happened & select.POLLIN and client.listening
+        gone = not speaks and happened & (select.POLLHUP | select.POLLERR)
+        if speaks:
             try:
                 for line in client.receive():
                     client.spend()
                     self._obey(line, partial(self._answer, client))
             except ValueError as error:
-                self._answer(client, reply(f"{error}; closing the connection"))
-                self._dismiss(number)
-        elif happened & (select.POLLHUP | select.POLLERR):
+                with self._lock:
+                    client.refuse(_lines([reply(f"{error}; closing the connection")]))
+        if gone or (client.refused and not client.unsent):
             self._dismiss(number)
 
     def _obey(self, line: bytes, answer: Callable[[Message], None]) -> None:

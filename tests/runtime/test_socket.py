@@ -57,6 +57,18 @@ def test_among_32_clients_some_stuck_or_rude_the_healthy_miss_nothing(server):
     until(lambda: server.clients == 0)
 
 
+@pytest.mark.parametrize("behind", [0, 3000])
+def test_a_refused_client_reads_why_and_then_a_clean_end(server, behind):
+    with connect(server.path) as peer:
+        until(lambda: server.clients == 1)
+        for message in made_up_frames(behind):
+            server.publish([message], None)
+        peer.sendall(b"x" * 100_000)
+        until(lambda: server.clients == 0 or behind)
+        [refusal] = replies(peer)
+    assert "at most 16384 bytes" in refusal["error"]
+
+
 def test_a_client_that_falls_behind_loses_whole_old_lines_and_sees_the_gap(server):
     with edge.Client(server.path) as client:
         messages, got = made_up_frames(6000), []
