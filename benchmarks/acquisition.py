@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 import edge
+from edge.detect.motion import MotionAcquirer
 from edge.sources.demo import Scene
-from edge.tracking.acquire.motion import MotionAcquirer
-from edge.tracking.targets import Targets
+from edge.tracks.targets import Targets
 
 COUNT = 60
 

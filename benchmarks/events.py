@@ -11,7 +11,7 @@ import event_synthetic as synthetic
 import numpy as np
 
 from edge.events.compiled import distances
-from edge.events.zones import Zone
+from edge.settings.zones import Zone
 from edge_tools.training import entries, mmed
 from edge_tools.training.csv_streams import read_csv
 from edge_tools.training.labels import apply_labels, read_labels

@@ -14,9 +14,9 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 
+from edge.follow import dlcs, paper
+from edge.geometry import iou
 from edge.sources.video import Video
-from edge.tracking import dlcs, paper
-from edge.tracking.acquire.boxes import iou
 from edge_tools.tracking.datasets import find_sequences
 from edge_tools.tracking.scores import average, evaluate
 from edge_tools.tracking.trackers import Run

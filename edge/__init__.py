@@ -8,8 +8,8 @@ _HOMES = {
     "Client": "edge.client",
     "Config": "edge.config",
     "EventDetector": "edge.events.detector",
-    "Runtime": "edge.runtime",
-    "Tracker": "edge.tracking.tracker",
+    "Runtime": "edge.runtime.runtime",
+    "Tracker": "edge.follow.tracker",
     "read_log": "edge.outputs.log",
 }
 __all__ = list(_HOMES)

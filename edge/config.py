@@ -10,12 +10,11 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from edge import checking
-from edge.events.zones import MAX_ZONES, Coordinate, Zone
 from edge.files import PathLike, read_small
-from edge.outputs.clips_config import ClipsConfig
-from edge.outputs.page.config import PageConfig
-from edge.sources.camera import CameraConfig, is_camera, redact
-from edge.tracking.acquire.config import AcquireConfig
+from edge.settings.acquire import AcquireConfig
+from edge.settings.camera import CameraConfig, is_camera, redact
+from edge.settings.outputs import ClipsConfig, PageConfig
+from edge.settings.zones import MAX_ZONES, Coordinate, Zone
 
 VERSION = 1
 MAX_BYTES = 256 << 10

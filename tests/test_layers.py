@@ -1,4 +1,4 @@
-"""Which package may import which. Imports made only for type checking do not count."""
+"""Which package may import which."""
 
 import ast
 import subprocess
@@ -8,13 +8,19 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-BASE = {"edge.checking", "edge.files", "edge.messages", "edge.native", "edge.places"}
+BASE = {
+    f"edge.{name}"
+    for name in ["checking", "detections", "files", "geometry", "messages", "native", "places", "settings"]
+}
 MAY_IMPORT = {
-    "edge/tracking": BASE,
+    "edge/settings": set(),
+    "edge/config.py": BASE,
+    "edge/follow": BASE,
+    "edge/detect": BASE | {"edge.tracks"},
+    "edge/tracks": BASE | {"edge.follow", "edge.detect"},
     "edge/events": BASE,
-    "edge/sources": BASE | {"edge.tracking"},  # for the limits of a frame
-    "edge/outputs": BASE | {"edge.tracking", "edge.events", "edge.config"},
-    "edge/pipeline.py": BASE | {"edge.tracking", "edge.events", "edge.commands"},
+    "edge/sources": BASE | {"edge.config"},
+    "edge/outputs": BASE | {"edge.follow", "edge.events", "edge.config"},
     "kernels": {"kernels"},
 }
 IMPURE = {"time", "datetime", "threading", "socket", "subprocess", "random"}
@@ -28,7 +34,7 @@ def imports(path):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             names |= {f"{node.module}.{alias.name}" for alias in node.names}
-        elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        else:
             nodes += ast.iter_child_nodes(node)
     return {".".join(name.split(".")[: 2 if name.startswith("edge.") else 1]) for name in names}
 
@@ -55,7 +61,7 @@ def test_nothing_points_back_and_nothing_installed_needs_the_compiler():
 
 def test_the_pipeline_knows_no_clock_thread_or_socket():
     program = """
-import sys, edge.pipeline, edge.tracking.doubt
+import sys, edge.runtime.pipeline, edge.follow.doubt
 print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("edge.")))"""
     loaded = [Path(name) for name in subprocess.check_output([sys.executable, "-c", program], text=True).split()]
     assert len(loaded) > 10

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from edge import native
 from edge.events.channels import channel_names, is_boxed
 from edge.events.model import CODES, MAX_INPUTS, Clock, Encoder, Event, Scorer
-from edge.events.zones import Zone
+from edge.settings.zones import Zone
 
 Doubles = NDArray[np.float64]
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from edge.events.channels import channel_names, is_boxed
-from edge.events.zones import Name, Side, Zone
+from edge.settings.zones import Name, Side, Zone
 
 FORMAT, VERSION = "edgetrack-events", 1
 MAX_BYTES = 8 << 20

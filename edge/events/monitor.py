@@ -12,8 +12,8 @@ from edge.events.detector import Watch
 from edge.events.model import MAX_EVENTS, Model
 from edge.events.steps import STEP_CHANNELS, step_units
 from edge.events.visits import ZoneWatch
-from edge.events.zones import MAX_ZONES, Zone
 from edge.messages import Message
+from edge.settings.zones import MAX_ZONES, Zone
 
 Size = tuple[int, int]
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from edge import native
 from edge.events.alert import Alert
 from edge.events.compiled import outline
-from edge.events.zones import Zone
 from edge.messages import Message
+from edge.settings.zones import Zone
 
 SETTLE_S = 0.3  # a target has left when it has been out this long, so that a box trembling on the edge enters once
 PATH_S = 1.0  # across a longer loss, the path between two sightings is not known

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from edge.geometry import Image
     from edge.messages import Message
-    from edge.sources import Image
 
 
 class Output:

@@ -8,12 +8,13 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs import Output
 from edge.outputs.clip_file import ClipFile
-from edge.outputs.clips_config import ClipsConfig
 from edge.outputs.log import clip_name
-from edge.outputs.pictures import Image, Picture, Recent, encode, shrunk
+from edge.outputs.pictures import Picture, Recent, encode, shrunk
+from edge.settings.outputs import ClipsConfig
 
 LONGEST_SIDE_PX = 640
 PICTURE_GAP_S = 0.09  # every third frame at 30 fps, and every frame at 10

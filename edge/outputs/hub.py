@@ -19,10 +19,10 @@ from edge.outputs.socket import SocketServer
 
 if TYPE_CHECKING:
     from edge.config import Config
-    from edge.events.zones import Zone
+    from edge.events.model import Model
+    from edge.geometry import Image, Size
     from edge.messages import Message, Steps
-    from edge.rules import Rules
-    from edge.sources import Image
+    from edge.settings.zones import Zone
 
 
 class Hub:
@@ -68,9 +68,17 @@ class Hub:
     def problems(self) -> list[str]:
         return [problem for output in (*self._outputs, self.log) if output for problem in output.problems]
 
-    def greet(self, source: str, size: tuple[int, int] | None, zones: Sequence[Zone], rules: Rules) -> None:
+    def greet(
+        self,
+        source: str,
+        size: Size | None,
+        zones: Sequence[Zone],
+        config: Config,
+        models: Sequence[Model],
+        drawn: list[str],
+    ) -> None:
         """Say `hello`, at the start and whenever something in it may have changed."""
-        events = [event for model in rules.models for event in model.events]
+        events = [event for model in models for event in model.events]
         self.hello = {
             "type": "hello",
             "protocol": PROTOCOL,
@@ -79,14 +87,14 @@ class Hub:
             "source": source,
             "size": size and list(size),
             "zones": msgspec.json.decode(msgspec.json.encode(zones)),
-            "drawn": rules.drawn,
+            "drawn": drawn,
             "models": [{"name": event.name, "threshold": event.threshold} for event in events],
         }
         for output in self._outputs:
             output.publish([self.hello], None)
         if self.log:
             steps = {"version": STEP_VERSION, "channels": STEP_CHANNELS}
-            self.log.head(self.hello, {"config": rules.config.shown(), "drawn": rules.drawn, "steps": steps})
+            self.log.head(self.hello, {"config": config.shown(), "drawn": drawn, "steps": steps})
 
     def publish(self, messages: list[Message], image: Image | None = None, steps: Steps | None = None) -> None:
         for message in messages:

@@ -11,8 +11,8 @@ import msgspec
 from edge.outputs import Output
 
 if TYPE_CHECKING:
+    from edge.geometry import Image
     from edge.messages import Message
-    from edge.sources import Image
 
 BACKLOG_BYTES = 256 << 10
 _lines = msgspec.json.Encoder().encode_lines

@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from edge.geometry import Image
 from edge.messages import Message
-
-Image = NDArray[np.uint8]
 
 JPEG_QUALITY = 75
 MAX_RECENT_BYTES = 12 << 20  # 300 pictures of a busy 640x480 scene

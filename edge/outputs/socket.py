@@ -23,7 +23,7 @@ from edge.outputs import Output
 from edge.outputs.connection import Connection
 
 if TYPE_CHECKING:
-    from edge.sources import Image
+    from edge.geometry import Image
 
 MAX_CLIENTS = 64
 MAX_PATH_BYTES = 107

@@ -5,21 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from msgspec import to_builtins
 
 from edge.checking import convert
-from edge.sources.camera import CameraConfig, is_camera, open_camera, redact
+from edge.settings.camera import CameraConfig, is_camera, redact
+from edge.sources.camera import open_camera
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from edge.config import Config
+    from edge.geometry import Image
 
 
-Image: TypeAlias = "NDArray[np.uint8]"
 KINDS = "demo, picamera[:N], /dev/videoN, a stream URL, a video file or a folder of images"
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".wmv", ".ogv", ".h264")
 

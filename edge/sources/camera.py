@@ -1,10 +1,9 @@
-"""Live cameras: their names, their settings, and which driver reads each."""
+"""Which driver reads each live camera."""
 
-import re
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING
 
-import msgspec
+from edge.settings.camera import PI_CAMERA, URL, CameraConfig, redact
 
 if TYPE_CHECKING:
     from edge.sources.live import LiveSource
@@ -13,43 +12,15 @@ DEFAULT_SIZE = (640, 480)
 DEFAULT_FPS = 30.0
 SILENT = "no picture is arriving"
 
-_PI_CAMERA = re.compile(r"picamera(?::(\d{1,2}))?")
-_URL = re.compile(r"[A-Za-z][\w+.-]*://")
-_Side = Annotated[int, msgspec.Meta(ge=32, le=4096)]
-
-
-class CameraConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Unless told, a camera is asked for 640×480 at 30 fps and a stream is taken as it comes."""
-
-    size: tuple[_Side, _Side] | None = None  # width and height, before rotation
-    fps: Annotated[float, msgspec.Meta(ge=1, le=240)] | None = None
-    flip: Literal["none", "horizontal", "vertical"] = "none"  # of the picture as it stands after rotation
-    rotation: Literal[0, 90, 180, 270] = 0  # degrees clockwise
-
-
-def is_camera(spec: str) -> bool:
-    return bool(_PI_CAMERA.fullmatch(spec) or _URL.match(spec)) or spec.startswith(("/dev/video", "/dev/v4l/"))
-
-
-def redact(spec: str) -> str:
-    """A source as it may be shown. Cameras take passwords before the host, in the query and even in the path."""
-    if not (scheme := _URL.match(spec)):
-        return spec
-    rest = spec[scheme.end() :]
-    secret = re.search(r"\?|(pass\w*|pwd|token|key|secret)=", rest, re.IGNORECASE)
-    tail = secret.end() if secret else len(rest)
-    login = rest.rfind("@")  # the last one, since people do not escape their passwords
-    return scheme[0] + ("***" if login >= 0 else "") + rest[max(login, 0) : tail] + ("***" if secret else "")
-
 
 def open_camera(spec: str, config: CameraConfig) -> "LiveSource":
     """Start capturing. A camera that is absent is no error: the source waits for it, and says so."""
     from edge.sources.live import LiveSource
 
-    if named := _PI_CAMERA.fullmatch(spec):
+    if named := PI_CAMERA.fullmatch(spec):
         from edge.sources.picamera import pi_driver
 
         return LiveSource(spec, pi_driver(int(named[1] or 0), config))
     from edge.sources.capture import device_frames, stream_frames
 
-    return LiveSource(redact(spec), partial(stream_frames if _URL.match(spec) else device_frames, spec, config))
+    return LiveSource(redact(spec), partial(stream_frames if URL.match(spec) else device_frames, spec, config))

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.geometry import Image
 from edge.sources import Source
-from edge.sources.demo_art import BALLOON_ASPECT, Image, balloon, cloud, landscape, paste
+from edge.sources.demo_art import BALLOON_ASPECT, balloon, cloud, landscape, paste
 
 MODEL = Path(__file__).with_name("demo-model.json")  # flags "dive"; `make demo-model` trains it
 WIDTH, HEIGHT, FPS = 640, 480, 30

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Image = NDArray[np.uint8]
+from edge.geometry import Image
+
 Colour = tuple[int, int, int]
 BALLOON_ASPECT = 0.72  # width over height
 

@@ -8,8 +8,8 @@ from typing import cast
 import cv2
 import numpy as np
 
-from edge.sources import Image, Source
-from edge.tracking.inputs import MAX_FRAME_PX
+from edge.geometry import MAX_FRAME_PX, Image
+from edge.sources import Source
 
 DEFAULT_FPS = 30.0
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")

@@ -5,7 +5,8 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from time import monotonic
 
-from edge.sources import Image, Source
+from edge.geometry import Image
+from edge.sources import Source
 from edge.sources.camera import SILENT
 
 # A driver opens its camera and yields each picture with its moment on the monotonic clock. It raises OSError, in

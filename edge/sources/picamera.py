@@ -10,8 +10,9 @@ from typing import Any
 
 import cv2
 
-from edge.sources import Image
-from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE, CameraConfig
+from edge.geometry import Image
+from edge.settings.camera import CameraConfig
+from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE
 from edge.sources.live import PATIENCE_S, Driver, Frames
 from edge.sources.shape import shaped
 

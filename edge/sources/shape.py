@@ -2,8 +2,8 @@
 
 import cv2
 
-from edge.sources import Image
-from edge.sources.camera import CameraConfig
+from edge.geometry import Image
+from edge.settings.camera import CameraConfig
 
 _ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 

@@ -11,8 +11,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edge.sources import Image, Source
-from edge.tracking.inputs import MAX_FRAME_PX
+from edge.geometry import MAX_FRAME_PX, Image
+from edge.sources import Source
 
 BARE = (".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg")  # streams as rpicam-vid writes them
 RETRIES = 30  # a damaged packet looks like the end, so reading goes on this many times

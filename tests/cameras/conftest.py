@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.settings.camera import CameraConfig
 from edge.sources import capture, live, picamera
-from edge.sources.camera import CameraConfig, open_camera
+from edge.sources.camera import open_camera
 
 FAKE = Path(__file__).with_name("fake")
 PASSWORD = "hunter2"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.settings.camera import is_camera, redact
 from edge.sources import capture
-from edge.sources.camera import is_camera, redact
 
 
 def test_a_stream_that_stops_is_joined_again_at_its_new_size(stream, camera, until):

@@ -13,7 +13,7 @@ from edge.events.channels import channel_names
 from edge.events.compiled import Compiled
 from edge.events.monitor import Monitor
 from edge.events.steps import AFTER_LOSS_S, STEP_CHANNELS, Describer, unpack_steps
-from edge.events.zones import MAX_POINTS
+from edge.settings.zones import MAX_POINTS
 from edge.sources import demo
 from edge_tools.training.measures import Measures, Scored
 from edge_tools.training.mmed import Problem

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from edge.events.compiled import distances
 from edge.events.monitor import Monitor
-from edge.events.zones import Zone
+from edge.settings.zones import Zone
 from edge_tools.training.entries import label_entries
 from edge_tools.training.streams import Recordings, Stream
 

@@ -6,12 +6,12 @@ import sys
 import numpy as np
 
 from edge import native
-from edge.commands import Track
 from edge.config import load_config
+from edge.detect import open_acquirer
 from edge.events.model import load_model
-from edge.pipeline import Pipeline
+from edge.runtime.commands import Track
+from edge.runtime.pipeline import Pipeline
 from edge.sources.demo import MODEL
-from edge.tracking.acquire import open_acquirer
 
 RUNS = [("dlcs", "off", 90), ("dlcs", "motion", 30), ("scale-dlcs-paper", "off", 8), ("tensor", "off", 3)]
 

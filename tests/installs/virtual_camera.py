@@ -18,8 +18,9 @@ from picamera2 import Picamera2  # noqa: E402
 from picamera2.allocators import dmaallocator  # noqa: E402
 from picamera2.dma_heap import UniqueFD  # noqa: E402
 
+from edge.settings.camera import CameraConfig  # noqa: E402
 from edge.sources import picamera  # noqa: E402
-from edge.sources.camera import CameraConfig, open_camera  # noqa: E402
+from edge.sources.camera import open_camera  # noqa: E402
 
 
 class PlainMemory:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import edge
-from edge.outputs.page.config import PageConfig
 from edge.outputs.page.live import Page
 from edge.outputs.page.view import view_of
+from edge.settings.outputs import PageConfig
 from edge.sources import Source
 from edge.sources.demo import MODEL, Scene
 from edge_tools.replay.movie import draw

@@ -12,8 +12,8 @@ from edge.outputs import clips as clips_module
 from edge.outputs import pictures
 from edge.outputs.clip_file import read_clip
 from edge.outputs.clips import Clips
-from edge.outputs.clips_config import ClipsConfig
 from edge.outputs.log import clips
+from edge.settings.outputs import ClipsConfig
 
 CONFIG = ClipsConfig(enabled=True, before_s=1, after_s=1)
 BLANK = np.zeros((16, 16, 3), np.uint8)

@@ -10,7 +10,7 @@ import pytest
 import edge
 from edge.outputs import pictures
 from edge.outputs.page import live, server
-from edge.outputs.page.config import PageConfig
+from edge.settings.outputs import PageConfig
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["edge"]) if __name__ == "__main__" else
 
     from edge.config import load_config
     from edge.outputs.log import layout, read_log, salvage
-    from edge.runtime import Runtime
+    from edge.runtime.runtime import Runtime
     from tests.runtime.rig import BOX, ROOT, made_up_frames, scene, write_log
 
 COMMANDS = [

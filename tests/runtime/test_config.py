@@ -8,7 +8,7 @@ import pytest
 import edge
 from edge.config import load_config
 from edge.files import refuse_to_overwrite, replacing, write_atomically
-from edge.tracking.tracker import METHODS
+from edge.follow.methods import METHODS
 
 CLEAN = """\
 source = "picamera"

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import edge
-from edge import inbox
 from edge.events.steps import STEP_BYTES
+from edge.runtime import inbox
 from edge.sources.demo import MODEL
 from tests.runtime.rig import BOX, environment, first, of_type, scene, true_x
 
@@ -169,7 +169,7 @@ def test_order_and_durations_hold_when_clocks_jump_repeat_or_step_back(home, mon
 
 def test_without_frames_commands_are_answered_and_status_goes_on(runtime, monkeypatch):
     monkeypatch.setattr(inbox, "FRAME_WAIT_S", 0)
-    monkeypatch.setattr("edge.health.EVERY_S", 0)
+    monkeypatch.setattr("edge.runtime.health.EVERY_S", 0)
     answers = []
     runtime.track(BOX)
     for command in ({"command": "track", "box": BOX}, {"command": "reload"}, {"command": "drop"}):

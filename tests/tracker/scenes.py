@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 import edge
+from edge.geometry import iou
 
 
 def landscape(seed, width=320, height=240):
@@ -52,13 +53,6 @@ class Sensor:
         return cv2.add(frame, self.noise[start : start + frame.size].reshape(frame.shape), dtype=cv2.CV_8U)
 
 
-def overlap(a, b):
-    w = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
-    h = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
-    shared = max(w, 0) * max(h, 0)
-    return shared / (a[2] * a[3] + b[2] * b[3] - shared)
-
-
 def started(frame, box, method="dlcs"):
     tracker = edge.Tracker(method)
     tracker.init(frame, box)
@@ -82,7 +76,7 @@ class Stage:
 
     def follows(self, boxes, least=0.6):
         """For each box, whether the tracker says found and is on it."""
-        return [self.show(box) and overlap(self.tracker.box, box) > least for box in boxes]
+        return [self.show(box) and iou(self.tracker.box, box) > least for box in boxes]
 
 
 def walk(start, end, frames):

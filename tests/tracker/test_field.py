@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.tracker.scenes import Sensor, Stage, landscape, overlap, paste, started, thing, walk
+from edge.geometry import iou
+from tests.tracker.scenes import Sensor, Stage, landscape, paste, started, thing, walk
 
 seeds = pytest.mark.parametrize("seed", range(3))
 BOX = (60, 90, 40, 50)
@@ -98,7 +99,7 @@ def test_every_layout_of_a_grey_clip_is_tracked_alike():
     for layout in layouts:
         tracker = started(layout(clip[0]), BOX)
         tracks.append([(tracker.update(layout(frame)), tracker.box) for frame in clip[1:]])
-    assert overlap(tracks[0][-1][1], (150, 60, 50, 62)) > 0.7
+    assert iou(tracks[0][-1][1], (150, 60, 50, 62)) > 0.7
     assert all(track == tracks[0] for track in tracks)
 
 
@@ -124,7 +125,7 @@ def test_the_size_follows_a_zoom_and_then_does_not_creep(seed):
     settled = stage.tracker.box
     still = paste(stage.ground, stage.sprite, zoomed(1))
     assert all(stage.tracker.update(stage.sensor(still))[0] for _ in range(10_000 if seed == 0 else 300))
-    assert overlap(stage.tracker.box, settled) > 0.93
+    assert iou(stage.tracker.box, settled) > 0.93
 
 
 @pytest.mark.parametrize("method", ["dlcs", "dlcs-paper", "scale-dlcs-paper"])
@@ -156,7 +157,7 @@ def test_a_blurred_jolt_of_the_whole_picture(seed):
     stage.effect = lambda frame: np.roll(frame, 40, axis=1)
     found = [stage.show(BOX) for _ in range(8)]
     assert all(found[3:])
-    assert overlap(stage.tracker.box, (100, 90, 40, 50)) > 0.7
+    assert iou(stage.tracker.box, (100, 90, 40, 50)) > 0.7
 
 
 @seeds
@@ -252,6 +253,6 @@ def test_it_does_not_ride_off_on_a_slow_occluder(seed, speed):
     for x in np.arange(20, 260, speed):
         stage.effect = lambda frame, x=x: paste(frame, van, (x, 75, 90, 80))
         found = stage.show(box)
-        assert not found or overlap(stage.tracker.box, box) > 0.2
+        assert not found or iou(stage.tracker.box, box) > 0.2
         assert not (found and 110 < x < 135)
     assert all(stage.follows([box] * 10))

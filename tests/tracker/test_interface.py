@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import edge
-from edge.tracking.tracker import LOOK_SIZE
-from tests.tracker.scenes import Stage, landscape, overlap, paste, started, thing, walk
+from edge.follow.follower import LOOK_SIZE
+from edge.geometry import iou
+from tests.tracker.scenes import Stage, landscape, paste, started, thing, walk
 
 BOX = (60, 90, 40, 50)
 FRAME = paste(landscape(0), thing(0), BOX)
@@ -80,7 +81,7 @@ def test_it_goes_on_when_the_source_changes_size():
     tracker = started(FRAME, BOX)
     tracker.rescale(2, 2)
     assert tracker.update(FRAME.repeat(2, 0).repeat(2, 1))[0]
-    assert overlap(tracker.box, (120, 180, 80, 100)) > 0.85
+    assert iou(tracker.box, (120, 180, 80, 100)) > 0.85
 
 
 @methods

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge import native
-from edge.tracking.inputs import point_at
+from edge.geometry import point_at
 from tests.tracker.scenes import landscape, started
 
 ROOT = Path(__file__).parents[2]
@@ -43,7 +43,7 @@ def test_shrinking_averages_fine_texture_away():
 
 def test_the_papers_colours_are_lab():
     picture = np.random.default_rng(0).integers(0, 256, (60, 80, 3), np.uint8).repeat(4, 0).repeat(4, 1)
-    follower = started(picture, (100, 100, 20, 20), "dlcs-paper")._follower
+    follower = started(picture, (100, 100, 20, 20), "dlcs-paper")._recovery.follower
     count = follower.patch.width * follower.patch.height
     pixels = native.view(follower.patch.pixels)[: 4 * count].reshape(1, -1, 4)[:, :, :3].copy()
     assert (
@@ -56,7 +56,7 @@ def test_the_papers_colours_are_lab():
 
 @pytest.mark.parametrize("method", ["dlcs", "dlcs-paper"])
 def test_the_search_finds_the_best_dot_product(method):
-    follower = started(landscape(0), (100, 100, 50, 40), method)._follower
+    follower = started(landscape(0), (100, 100, 50, 40), method)._recovery.follower
     scene, peak, template = follower.scene, follower.peak, getattr(follower, "model", follower).template
     follower.kernels.search(peak, scene, template, False, 0.0)
     cells = native.view(scene.cells)[: scene.rows * scene.columns * 16].reshape(scene.rows, -1, 16).astype(int)
@@ -79,7 +79,7 @@ def test_every_variant_gives_the_same_bits_and_stays_inside_the_frame():
 
 @given(floats=st.tuples(*[wild_floats] * 4), ints=st.tuples(*[wild_ints] * 2))
 def test_no_number_makes_a_map_larger_than_its_memory(floats, ints):
-    follower = started(PICTURE, (100, 100, 50, 40))._follower
+    follower = started(PICTURE, (100, 100, 50, 40))._recovery.follower
     kernels, scene = follower.kernels, follower.scene
     kernels.sample(follower.frame, follower.patch, *floats, *ints)
     assert 0 < follower.patch.width * follower.patch.height * 4 <= len(follower.patch.pixels)

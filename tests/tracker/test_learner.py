@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge import native
+from edge.follow.follower import Search
 from tests.tracker.scenes import Sensor, landscape, paste, started, thing
 
 ONE = 2**34
@@ -64,7 +65,7 @@ def learner_after(seed, frames, method, contrast=1.0):
     tracker = started(next(clip), (100, 90, 48, 48), method)
     for frame in clip:
         tracker.update(frame)
-    return tracker._follower
+    return tracker._recovery.follower
 
 
 @pytest.mark.parametrize("method", ["dlcs", "dlcs-paper"])
@@ -72,8 +73,11 @@ def test_w_is_exactly_the_sum_of_its_vectors_at_a_full_budget(method):
     follower = learner_after(0, 20, method)
     svm = follower.svm
     for frame in changing_clip(1, 300):  # as a detector would, so that it learns whatever it thinks of the box
-        follower.see(frame)
-        follower.correct((100, 90, 48, 48)) if method == "dlcs" else follower.follow()
+        follower.workspace.see(frame)
+        if method == "dlcs":
+            follower.correct((100, 90, 48, 48))
+        else:
+            follower.commit(follower.propose(follower.x, follower.y, 1.0, Search.FOLLOW))
     check(svm)
     assert svm.vectors >= 95
     assert svm.lesson[svm.order[0]] == 0, "the first frame keeps a vector"
@@ -101,7 +105,7 @@ BLOB = (200 * np.exp(-((np.mgrid[-120:120, -160:160] / 25.0) ** 2).sum(0))).asty
 
 @pytest.mark.parametrize(("picture", "near"), [(BLOB, True), (landscape(0), False)], ids=["smooth", "cluttered"])
 def test_at_the_optimum_near_boxes_have_the_full_margin_and_far_ones_kappa_of_it(picture, near):
-    follower = started(picture, (130, 90, 60, 60))._follower
+    follower = started(picture, (130, 90, 60, 60))._recovery.follower
     svm = follower.svm
     svm.spacing = 1
     for _ in range(3000):
@@ -119,7 +123,7 @@ def test_a_box_of_any_shape_fits_the_memory_and_is_learned(method):
     tracker = started(frame, (100, 80, 40, 40), method)
     for stretch in np.geomspace(0.45, 2.2, 150):
         tracker.init(frame, (100, 80, 40 / stretch, 40 * stretch))
-        follower = tracker._follower
+        follower = tracker._recovery.follower
         side, scene = follower.scene.side, follower.scene
         assert (scene.columns, scene.rows) == (side + 2 * follower.reach_x, side + 2 * follower.reach_y)
         assert follower.svm.lessons == 1

@@ -13,9 +13,10 @@ from edge.outputs import Output
 from edge_tools.narrator import Narrator, describe_target, printable
 
 if TYPE_CHECKING:
+    from edge.geometry import Image
     from edge.messages import Message
     from edge.outputs.log.writer import LogWriter
-    from edge.sources import Image, Source
+    from edge.sources import Source
 
 REDRAW_S = 0.1
 PLAIN_S = 5.0  # between lines of progress where they cannot be redrawn

@@ -16,9 +16,9 @@ from edge.outputs import Output
 from edge.outputs.log.folder import LogFolder
 
 if TYPE_CHECKING:
+    from edge.geometry import Image
     from edge.messages import Message, Steps
     from edge.outputs.log.segment import Entry, SegmentFile
-    from edge.sources import Image
 
 SYNC_S = 0.95  # a little under a second, so that a live source's chunks close on this clock alone
 SEGMENT_S = 600.0

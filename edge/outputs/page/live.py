@@ -10,12 +10,13 @@ from typing import Any
 
 import msgspec
 
+from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs import Output
-from edge.outputs.page.config import PageConfig
 from edge.outputs.page.server import Answer, PageServer
 from edge.outputs.page.view import RECENT_EVENTS, is_news, view_of
-from edge.outputs.pictures import Image, Picture, Recent, decode, encode, shrunk
+from edge.outputs.pictures import Picture, Recent, decode, encode, shrunk
+from edge.settings.outputs import PageConfig
 
 LONGEST_SIDE_PX = 960
 PICTURE_GAP_S = 0.06  # every second frame at 30 fps; less is smoother, and dearer while somebody watches
@@ -101,7 +102,7 @@ class Page(Output):
 
     def _track(self, body: dict[str, Any]) -> Answer:
         """Start on the picture that the person saw, and follow it up to now here, away from the frame loop."""
-        from edge.tracking.tracker import Tracker
+        from edge.follow.tracker import Tracker
 
         drag = msgspec.convert(body, Drag)
         with self._catching_up:

@@ -17,7 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
-from edge.outputs.page.config import PageConfig
+from edge.settings.outputs import PageConfig
 
 MAX_CONNECTIONS = 32  # a browser opens up to six while it loads, and then needs two
 MAX_BODY_BYTES = 16_384

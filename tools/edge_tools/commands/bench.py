@@ -15,9 +15,10 @@ import numpy as np
 
 from edge import native
 from edge.config import load_config
+from edge.follow.methods import METHODS, classes_of
+from edge.follow.tracker import Tracker
+from edge.geometry import Box, Image
 from edge.sources.demo import Scene
-from edge.tracking.inputs import Box, Image
-from edge.tracking.tracker import METHODS, Tracker
 
 FRAMES, PASSES = 40, 10  # a short clip played there and back, so that a small board can hold it
 STAGES = {
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     times = _times(tracker, footage)
     print(f"tracking     {_summary(times)}, {1 / np.mean(times):,.0f} frames a second")
 
-    units = [native.load("tracker")] + ([native.load("tensor")] if method.startswith("tensor") else [])
+    units = [native.load(classes_of(method)[0].unit)]
     with _timed(units) as spent:
         _times(tracker, footage)
     stage_of = {kernel: stage for stage, kernels in STAGES.items() for kernel in kernels}

@@ -16,8 +16,9 @@ from edge.config import Config, load_config
 from edge.messages import Message
 from edge.outputs.log.folder import RESERVE_BYTES
 from edge.outputs.log.names import segments, size_of
+from edge.settings.camera import is_camera, redact
 from edge.sources import KINDS, Source, open_source
-from edge.sources.camera import DEFAULT_FPS, SILENT, is_camera, redact
+from edge.sources.camera import DEFAULT_FPS, SILENT
 from edge_tools.narrator import printable
 
 SERVICE_CONFIG = Path("/etc/edgetrack/config.toml")
@@ -91,9 +92,9 @@ class Doctor:
         return f"loads from {Path(load_picamera2().__file__).parent}"
 
     def models(self) -> str:
+        from edge.detect import open_acquirer
         from edge.events.model import load_model
         from edge.events.monitor import Monitor
-        from edge.tracking.acquire import open_acquirer
 
         config = self._config
         models = [load_model(path) for path in config.models]

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from edge.config import load_config
 from edge.files import replacing
-from edge.tracking.tracker import METHODS
+from edge.follow.methods import METHODS
 from edge_tools.tracking.datasets import Sequence, find_sequences
 from edge_tools.tracking.protocols import PROTOCOLS
 from edge_tools.tracking.scores import Score, average, evaluate

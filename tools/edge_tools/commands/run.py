@@ -9,16 +9,17 @@ from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any
 
 from edge.config import Config, load_config
+from edge.geometry import Image
 from edge.notify import Notifier
 from edge.outputs.lines import Lines
-from edge.sources import KINDS, Image, Source, open_source
+from edge.sources import KINDS, Source, open_source
 from edge_tools import arguments
 from edge_tools.narrator import describe_reload
 from edge_tools.progress import Progress
 from edge_tools.signals import Signals, Stuck
 
 if TYPE_CHECKING:
-    from edge.runtime import Runtime
+    from edge.runtime.runtime import Runtime
 
 TURN_S = 0.25
 CLOSE_S = 0.8  # with the loop's time to notice and the camera's half second, SIGTERM takes under 2 s
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's pool costs time and memory, and gains nothing here
     with Signals() as signals, closing(open_source(_configure(args))) as source:
-        from edge.runtime import Runtime
+        from edge.runtime.runtime import Runtime
 
         runtime = Runtime(_configure(args, source), source=source, reread=lambda: _configure(args, source))
         progress, notifier = Progress(source, sys.stderr if args.json else sys.stdout), Notifier()

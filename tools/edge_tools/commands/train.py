@@ -8,8 +8,8 @@ import msgspec
 from edge.config import Config
 from edge.events.channels import is_boxed
 from edge.events.model import MAX_EVENTS, Model, decode_model
-from edge.events.zones import Zone
 from edge.files import refuse_to_overwrite, replacing
+from edge.settings.zones import Zone
 from edge_tools.training import arguments, entries, report
 from edge_tools.training.labels import apply_labels, read_labels
 from edge_tools.training.measures import Measures

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import cv2
 
+from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs.clip_file import read_clip
 from edge.outputs.log import Segment, first_time
 from edge.outputs.log.names import size_of
-from edge.outputs.pictures import Image, decode
+from edge.outputs.pictures import decode
 from edge.sources import Source
 from edge.sources.demo import Scene
 from edge.sources.folder import Folder

@@ -12,10 +12,11 @@ import cv2
 import numpy as np
 
 from edge.files import replacing
+from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs.log.reader import OnDamage
 from edge.outputs.page.view import view_of
-from edge.outputs.pictures import Image, shrunk
+from edge.outputs.pictures import shrunk
 from edge_tools.narrator import event_name
 from edge_tools.replay.footage import Footage
 from edge_tools.replay.selection import Run

@@ -11,11 +11,11 @@ import msgspec
 from edge.events.model import Model
 from edge.events.monitor import Monitor
 from edge.events.steps import STEP_VERSION
-from edge.events.zones import Zone
 from edge.messages import Message
 from edge.outputs.log import segments
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge.outputs.log.writer import LogWriter
+from edge.settings.zones import Zone
 from edge_tools.replay.selection import Run
 from edge_tools.replay.wording import with_progress
 

@@ -14,11 +14,11 @@ from edge.messages import Message
 from edge.outputs.clip_file import read_clip
 from edge.outputs.log import first_time
 from edge.outputs.log.names import Segment, size_of
-from edge.outputs.page.config import PageConfig
 from edge.outputs.page.live import LONGEST_SIDE_PX
 from edge.outputs.page.server import Answer, PageServer
 from edge.outputs.page.view import RECENT_EVENTS, view_of
 from edge.outputs.pictures import encode, shrunk
+from edge.settings.outputs import PageConfig
 from edge_tools.replay.footage import Footage
 from edge_tools.replay.labels import Label, LabelSheet
 from edge_tools.replay.selection import Run, Span

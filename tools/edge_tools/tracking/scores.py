@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.geometry import iou
 from edge.sources.folder import Folder
 from edge.sources.video import Video
-from edge.tracking.acquire.boxes import iou
 from edge_tools.tracking.datasets import Sequence
 from edge_tools.tracking.protocols import PROTOCOLS
 from edge_tools.tracking.trackers import Run

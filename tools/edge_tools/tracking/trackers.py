@@ -8,9 +8,9 @@ from typing import Any
 import cv2
 
 import edge
-from edge.sources import Image
+from edge.follow.methods import METHODS
+from edge.geometry import Image
 from edge.sources.capture import silence_opencv
-from edge.tracking.tracker import METHODS
 from edge_tools.tracking.truth import Boxes
 
 # OpenCV's trackers: where each is in cv2, and the model files that it takes.

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.events.compiled import crossings, distances
 from edge.events.visits import PATH_S, SETTLE_S, Closing
-from edge.events.zones import Zone
+from edge.settings.zones import Zone
 from edge_tools.training.measures import Scored
 from edge_tools.training.streams import Recordings, Span, Stream, within
 

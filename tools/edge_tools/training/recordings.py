@@ -14,9 +14,9 @@ from tqdm import tqdm
 from edge.config import Config, load_config
 from edge.events.channels import box_first
 from edge.events.steps import STEP_BYTES, STEP_CHANNELS, STEP_VERSION, unpack_steps
-from edge.events.zones import Zone
 from edge.messages import Message
 from edge.outputs.log import read_log, segments
+from edge.settings.zones import Zone
 from edge.sources import VIDEO_SUFFIXES, Source, open_source
 from edge_tools.training.csv_streams import read_csv
 from edge_tools.training.streams import Label, Recordings, Stream
@@ -67,9 +67,9 @@ def _join_tables(paths: list[Path], inputs: Sequence[str] | None) -> Recordings:
 
 def track(source: Source, config: Config) -> Iterator[Message]:
     """Follow what is in a video as `run` would, and give the messages that its log would hold."""
-    from edge.commands import Track
-    from edge.pipeline import Pipeline
-    from edge.tracking.acquire import open_acquirer
+    from edge.detect import open_acquirer
+    from edge.runtime.commands import Track
+    from edge.runtime.pipeline import Pipeline
 
     method = config.acquire.method or ("off" if config.boxes else "motion")
     pipeline = Pipeline(msgspec.structs.replace(config, zones=()))

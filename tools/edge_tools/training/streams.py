@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.events.zones import Zone
+from edge.settings.zones import Zone
 
 EPSILON_S = 1e-6  # labels are inclusive, and their times were rounded
 GRACE = 1.0  # a score may stay high for this many event lengths after an event, at no cost

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from edge.events.channels import is_boxed
 from edge.events.compiled import Compiled
 from edge.events.model import Encoder, Event, Scorer
-from edge.events.zones import Zone
+from edge.settings.zones import Zone
 from edge_tools.training import folds
 from edge_tools.training.encoding import channel_sets
 from edge_tools.training.examples import Examples, Piece, cut, time_scale

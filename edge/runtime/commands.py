@@ -1,0 +1,71 @@
+"""What a running edgetrack can be told."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Literal
+
+import msgspec
+
+from edge import checking
+from edge.config import Box, check_box
+from edge.messages import Message
+from edge.settings.zones import Name, Zone
+
+Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e10)]
+TargetId = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+OnReply = Callable[[Message], object]
+
+
+class Command(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, tag_field="command"):
+    pass
+
+
+class Track(Command, tag="track"):
+    box: Box
+
+    def __post_init__(self) -> None:
+        check_box(self.box)
+
+
+class Drop(Command, tag="drop"):
+    target: TargetId | None = None  # None drops them all
+
+
+class Mark(Command, tag="mark"):
+    """The last few seconds, or from a start to an end. A start alone stays open until an end comes."""
+
+    name: Name
+    target: TargetId | None = None
+    last_s: Annotated[float, msgspec.Meta(gt=0, le=3600)] | None = None
+    start: Seconds | Literal["now"] | None = None
+    end: Seconds | Literal["now"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.last_s is not None and (self.start, self.end) != (None, None):
+            raise ValueError("a mark takes either its last seconds, or a start and an end")
+
+
+class KeepZone(Command, tag="zone"):
+    zone: Zone
+
+
+class RemoveZone(Command, tag="unzone"):
+    name: Name
+
+
+class Reload(Command, tag="reload"):
+    pass
+
+
+class Status(Command, tag="status"):
+    pass
+
+
+_KINDS = {kind.__struct_config__.tag: kind for kind in Command.__subclasses__()}
+
+
+def parse(data: object) -> Command:
+    name = data.get("command") if isinstance(data, Mapping) else None
+    if not isinstance(name, str) or name not in _KINDS:
+        said = f"there is no command {name[:60]!r}" if isinstance(name, str) else 'expected {"command": NAME, ...}'
+        raise ValueError(f"{said}; the commands are {', '.join(map(str, _KINDS))}")
+    return checking.convert(data, _KINDS[name])

@@ -1,0 +1,81 @@
+"""The zones and event models in force: those of the config, and zones that were drawn while running."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from edge.config import Config
+from edge.events.model import Model, load_model
+from edge.events.monitor import Monitor
+from edge.files import read_small, write_atomically
+from edge.runtime.commands import Command, KeepZone, Reload, RemoveZone
+from edge.settings.zones import Zone
+
+MAX_KEPT_BYTES = 4 << 20
+
+
+class Rules(NamedTuple):
+    config: Config  # its zones include the drawn ones
+    models: list[Model]
+    drawn: list[str]
+    needs_restart: list[str]  # keys that a reload found changed and could not apply
+
+
+class Kept(msgspec.Struct):
+    """The file of drawn zones. They belong to a view, so each source has its own."""
+
+    version: int = 1
+    sources: dict[str, list[Zone]] = {}
+
+
+class Rulebook:
+    """Reads and writes files, so it is called on the thread of whoever asks and never from the frame loop."""
+
+    def __init__(self, config: Config, reread: Callable[[], Config], folder: Path | None, source: str) -> None:
+        self._config, self._reread, self._source = config, reread, source
+        self._path = folder and folder / "zones.json"
+        self._drawn = {zone.name: zone for zone in self._read_kept().sources.get(source, [])}
+        self.lock = threading.Lock()
+        self.rules = self._combine(config, self._drawn, [load_model(path) for path in config.models])
+
+    def change(self, command: Command, size: tuple[int, int] | None) -> Rules:
+        """Hold `lock`. If this raises, nothing has changed."""
+        config, drawn, models = self._config, dict(self._drawn), self.rules.models
+        stale = []
+        match command:
+            case Reload():
+                fresh = self._reread()
+                config = msgspec.structs.replace(config, zones=fresh.zones, models=fresh.models)
+                stale = [key for key in Config.__struct_fields__ if getattr(fresh, key) != getattr(config, key)]
+                models = [load_model(path) for path in config.models]
+            case KeepZone(zone):
+                drawn[zone.name] = msgspec.structs.replace(zone, size=zone.size or size)
+            case RemoveZone(name) if drawn.pop(name, None) is None:
+                configured = any(zone.name == name for zone in config.zones)
+                raise ValueError(
+                    f"zone {name!r} is in the config: remove it there" if configured else f"no zone {name!r}"
+                )
+        rules = self._combine(config, drawn, models)._replace(needs_restart=stale)
+        if self._path and drawn != self._drawn:
+            kept = self._read_kept()
+            kept.sources[self._source] = list(drawn.values())
+            write_atomically(self._path, msgspec.json.format(msgspec.json.encode(kept)))
+        self._config, self._drawn, self.rules = config, drawn, rules
+        return rules
+
+    @staticmethod
+    def _combine(config: Config, drawn: dict[str, Zone], models: list[Model]) -> Rules:
+        zones = tuple(({zone.name: zone for zone in config.zones} | drawn).values())
+        Monitor(zones, models)  # raises if they are too many, or do not go together
+        return Rules(msgspec.structs.replace(config, zones=zones), models, list(drawn), [])
+
+    def _read_kept(self) -> Kept:
+        if not self._path or not self._path.is_file():
+            return Kept()
+        try:
+            return msgspec.json.decode(read_small(self._path, MAX_KEPT_BYTES), type=Kept)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{self._path}: {error}; mend or delete this file of drawn zones") from None

@@ -1,1 +1,0 @@
-"""Following targets from frame to frame."""

@@ -1,0 +1,1 @@
+"""Identity: which box is which thing, and when a track is born and ends."""
