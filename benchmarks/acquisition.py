@@ -1,49 +1,51 @@
-"""CPU time of acquisition by motion on the demo's landscape, beside that of tracking one target."""
+"""What waiting and crowds cost: CPU time of the whole runtime on made-up frames. Give the detector's file."""
 
+import resource
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 
 import edge
-from edge.detect.motion import MotionAcquirer
+from edge.sources import Source
 from edge.sources.demo import Scene
-from edge.tracks.targets import Targets
 
-COUNT = 60
-
-
-def mean_ms(step: Callable[[np.ndarray, int], object], frames: Sequence[np.ndarray]) -> float:
-    step(frames[0], 0)
-    began = time.process_time()
-    for number, frame in enumerate(frames[1:], 1):
-        step(frame, number)
-    return (time.process_time() - began) / (len(frames) - 1) * 1e3
+FPS, SECONDS = 30, 60
 
 
-def motion_ms(frames: Sequence[np.ndarray], fps: int) -> float:
-    motion, targets = MotionAcquirer(idle_fps=0), Targets()
-    return mean_ms(lambda frame, number: motion.look(frame, number / fps, targets), frames)
+def crowd(ground: np.ndarray, count: int, number: int) -> np.ndarray:
+    """Things in rows of six, swinging from side to side."""
+    frame, unit = ground.copy(), ground.shape[0] // 16
+    for thing in range(count):
+        x = round(unit * (2 + 3 * (thing % 6) + 1.5 * np.sin(number / 20)))
+        y, pattern = unit * (1 + 3 * (thing // 6)), np.random.default_rng(thing).integers(0, 255, (4, 3, 3), np.uint8)
+        frame[y : y + 2 * unit, x : x + unit] = cv2.resize(pattern, (unit, 2 * unit), interpolation=cv2.INTER_NEAREST)
+    return frame
 
 
-def tracking_ms(frames: Sequence[np.ndarray], box: np.ndarray) -> float:
-    tracker = edge.Tracker()
-    tracker.init(frames[0], box)
-    return mean_ms(lambda frame, _: tracker.update(frame), frames)
-
-
-def main() -> None:
-    scene = Scene()
-    print("ms a frame    idle, 30 fps  idle, each look  4 things, each look  tracking one")
-    for size in (640, 480), (1920, 1080):
-        moving = [cv2.resize(scene.render(number), size) for number in range(COUNT)]
-        noise = np.random.default_rng(0).integers(0, 6, (7, *moving[0].shape), np.uint8)
-        idle = [cv2.add(moving[0], noise[number % 7]) for number in range(COUNT)]
-        box = np.multiply(scene.box, np.tile(np.divide(size, scene.size), 2))
-        times = motion_ms(idle, 30), motion_ms(idle, 10), motion_ms(moving, 10), tracking_ms(moving, box)
-        print(f"{size[1]:>9}p", *(f"{ms:16.3f}" for ms in times))
+def measure(method: str, height: int, count: int) -> None:
+    ground = cv2.resize(Scene().render(0), (height * 16 // 9 if height > 480 else 640, height))
+    noise, spent_s, source = np.random.default_rng(0).integers(0, 6, (3, *ground.shape), np.uint8), 0.0, Source()
+    source.name = "made up"
+    with edge.Runtime({"socket": "off", "log": "off", "acquire": {"method": method}}, source=source) as runtime:
+        for number in range(FPS * SECONDS):
+            frame = cv2.add(crowd(ground, count if number else 0, number), noise[number % 3])
+            began = time.process_time()
+            targets = runtime.step(frame, number / FPS)[0]["targets"]
+            spent_s += time.process_time() - began
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    name, ms = "motion" if method == "motion" else "detector", spent_s / FPS / SECONDS * 1e3
+    print(f"| {name} | {height}p | {len(targets)} of {count} | {ms:.2f} | {spent_s / SECONDS:.2%} | {peak_mb:.0f} |")
 
 
 if __name__ == "__main__":
-    main()
+    cv2.setNumThreads(1)
+    if len(sys.argv) == 4:
+        measure(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    else:
+        print("| By | Frame | Things | ms a frame | Of a core | Peak MB |\n|---|---|---|---|---|---|", flush=True)
+        for method, count in (sys.argv[1], 0), ("motion", 0), ("motion", 3), ("motion", 30):
+            for height in 480, 1080:  # a process each, for its peak memory
+                subprocess.run([sys.executable, __file__, method, str(height), str(count)], check=True)

@@ -8,6 +8,7 @@ _HOMES = {
     "Client": "edge.client",
     "Config": "edge.config",
     "EventDetector": "edge.events.detector",
+    "MultiTracker": "edge.tracks.multi",
     "Runtime": "edge.runtime.runtime",
     "Tracker": "edge.follow.tracker",
     "read_log": "edge.outputs.log",

@@ -34,6 +34,7 @@ class Client:
         self._reconnect, self._closed = reconnect, False
         self._peer: socket.socket | None = None
         self._partial = b""
+        self._zero: float | None = None  # when the source's time was 0, on the system's monotonic clock
         self._lines: deque[bytes] = deque()
         self._newest, self._asked, self._heard_at = Newest(), False, 0.0
         if not self._connect() and not reconnect:
@@ -62,7 +63,9 @@ class Client:
                 return None
         message = _decode(self._lines.popleft())
         if message.get("type") == "hello":
-            self.hello = message
+            self.hello, self._zero = message, None
+        elif message.get("type") == "status" and "taken" in message:
+            self._zero = message["taken"] - message["time"]
         self._newest.note(message)
         return message
 
@@ -81,6 +84,13 @@ class Client:
         while self._lines:
             self.receive()
         return self._newest.frame if self._peer and monotonic() - self._heard_at < STALE_S else None
+
+    def age_s(self, frame: Message) -> float:
+        """How long ago the camera took this frame of the current run."""
+        if self._zero is None:
+            status = self.command("status")
+            self._zero = status["taken"] - status["time"]
+        return float(monotonic() - self._zero - frame["time"])
 
     def command(self, command: str, timeout_s: float = 10.0, **arguments: Any) -> Message:
         """Send a command, such as `command("track", box=[10, 20, 60, 80])`. A refusal raises ValueError."""

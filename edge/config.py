@@ -11,14 +11,16 @@ from msgspec.structs import replace
 
 from edge import checking
 from edge.files import PathLike, read_small
+from edge.known_models import known_name
 from edge.settings.acquire import AcquireConfig
 from edge.settings.camera import CameraConfig, is_camera, redact
+from edge.settings.limits import MAX_TARGETS, USUAL_TARGETS
 from edge.settings.outputs import ClipsConfig, PageConfig
 from edge.settings.zones import MAX_ZONES, Coordinate, Zone
 
 VERSION = 1
 MAX_BYTES = 256 << 10
-MAX_TARGETS, MAX_MODELS = 32, 16
+MAX_MODELS = 16
 
 Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 Place = Annotated[str, Meta(min_length=1)] | bool  # a path, True for the usual one, or False or "off" for none
@@ -30,7 +32,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     fps: Annotated[float, Meta(ge=0.001, le=10_000)] | None = None  # of a file or folder, in place of its own
     realtime: bool = False  # play a file at its own speed
     method: Literal["dlcs", "dlcs-paper", "scale-dlcs-paper", "tensor", "tensor-transfer"] = "dlcs"
-    max_targets: Annotated[int, Meta(ge=1, le=MAX_TARGETS)] = 8
+    max_targets: Annotated[int, Meta(ge=1, le=MAX_TARGETS)] = USUAL_TARGETS
     boxes: tuple[Box, ...] = ()
     models: Annotated[tuple[str, ...], Meta(max_length=MAX_MODELS)] = ()
     socket: Place = True
@@ -112,11 +114,14 @@ def _anchored(config: Config, folder: Path) -> Config:
             return value
         return str(folder / (Path.home() / value[2:] if value.startswith("~/") else value))
 
+    detector = config.acquire.detector
     return replace(
         config,
         source=config.source if is_camera(config.source) else anchor(config.source, "demo"),
         models=tuple(map(anchor, config.models)),
         socket=anchor(config.socket),
         log=anchor(config.log),
-        acquire=replace(config.acquire, method=anchor(config.acquire.method, "motion", "off")),
+        acquire=replace(config.acquire, method=anchor(detector))
+        if detector and not known_name(detector)
+        else config.acquire,
     )

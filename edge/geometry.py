@@ -79,18 +79,63 @@ def nesting(a: Box, b: Box) -> float:
     return shared and shared / min(a[2] * a[3], b[2] * b[3])
 
 
+def area(box: Box) -> float:
+    return box[2] * box[3]
+
+
+def size_of(box: Box) -> float:
+    """The side of a square of the same area, which is the unit of most distances."""
+    return math.sqrt(box[2] * box[3])
+
+
+def share_in(box: Box, other: Box) -> float:
+    """How much of `box` is inside `other`."""
+    shared = shared_area(box, other)
+    return shared and shared / (box[2] * box[3])
+
+
+def centre(box: Box) -> tuple[float, float]:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2
+
+
 def shift(a: Box, b: Box) -> tuple[float, float]:
     """From the centre of `a` to that of `b`."""
     return b[0] - a[0] + (b[2] - a[2]) / 2, b[1] - a[1] + (b[3] - a[3]) / 2
 
 
-def apart(a: Box, b: Box) -> float:
-    """The distance between the centres, in sizes of the larger box."""
-    dx, dy = shift(a, b)
-    return math.sqrt((dx * dx + dy * dy) / max(a[2] * a[3], b[2] * b[3]))
+def gaps(a: Box, b: Box) -> tuple[float, float]:
+    """The room between two boxes, across and down. It is negative by as much as they overlap."""
+    return max(a[0], b[0]) - min(a[0] + a[2], b[0] + b[2]), max(a[1], b[1]) - min(a[1] + a[3], b[1] + b[3])
 
 
-def size_ratio(a: Box, b: Box) -> float:
-    """The larger area over the smaller."""
-    ratio = a[2] * a[3] / (b[2] * b[3])
-    return max(ratio, 1 / ratio)
+def is_near(a: Box, b: Box, sizes: float) -> bool:
+    """Whether the room between two boxes is less than this many sizes of the larger."""
+    return max(gaps(a, b)) < sizes * max(size_of(a), size_of(b))
+
+
+def union(a: Box, b: Box) -> Box:
+    left, top = min(a[0], b[0]), min(a[1], b[1])
+    return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
+
+
+def grown(box: Box, margin: float) -> Box:
+    return box[0] - margin, box[1] - margin, box[2] + 2 * margin, box[3] + 2 * margin
+
+
+def clipped(box: Box, size: Size) -> Box:
+    """The part that is in a picture of this size, which may have no area."""
+    x, y, w, h = box
+    if x >= 0 and y >= 0 and x + w <= size[0] and y + h <= size[1]:
+        return box
+    left, top = min(max(x, 0.0), size[0]), min(max(y, 0.0), size[1])
+    return left, top, max(min(x + w, size[0]) - left, 0.0), max(min(y + h, size[1]) - top, 0.0)
+
+
+def touches_edge(box: Box, size: Size) -> bool:
+    """Whether the picture's edge cuts a box off, or nearly."""
+    x, y, w, h = box
+    return min(x, size[0] - x - w) < 0.05 * w + 1 or min(y, size[1] - y - h) < 0.05 * h + 1
+
+
+def scaled(box: Box, x_factor: float, y_factor: float) -> Box:
+    return box[0] * x_factor, box[1] * y_factor, box[2] * x_factor, box[3] * y_factor

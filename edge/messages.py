@@ -4,7 +4,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 PROTOCOL = 1
 
-Message = dict[str, Any]  # any of the shapes below; readers ignore types and keys that they do not know
+Message = dict[str, Any]  # any of the shapes below, as it is read: readers ignore what they do not know
 Steps = dict[int, bytes]  # each target's step features on one frame, as little-endian 16-bit integers
 
 
@@ -22,34 +22,60 @@ class Hello(TypedDict):
     models: list[dict[str, Any]]  # each has a name and a threshold
 
 
-class Target(TypedDict):
-    id: int
-    state: Literal["tracking", "lost"]
-    box: list[float] | None  # x, y, w, h in pixels from the top left; None when lost
-    confidence: float
-    angle: NotRequired[float]
+Target = TypedDict(
+    "Target",
+    {
+        "id": int,
+        "state": Literal["tracking", "lost"],
+        "box": list[float] | None,  # x, y, w, h in pixels from the top left; None when lost
+        "confidence": float,
+        "velocity": list[float],  # in pixels a second
+        "class": NotRequired[str],
+        "score": NotRequired[float],
+        "angle": NotRequired[float],
+        "last_box": NotRequired[list[float]],  # while lost
+        "left": NotRequired[bool],  # it was lost by going out of the picture
+        "first_box": NotRequired[list[float]],  # on its first frame: where it was before it had an id
+        "at_start": NotRequired[bool],  # on its first frame: it was there when the run began
+    },
+)
 
 
-class Frame(TypedDict):
+class UnderWay(TypedDict):
+    name: str
+    target: int | None  # None on a stream of numbers
+    began: float
+    zone: NotRequired[str]
+
+
+class Score(TypedDict):
+    name: str
+    target: int
+    score: float
+
+
+class Findings(TypedDict):
+    """What zones and event models add to a frame."""
+
+    zones: dict[str, str]
+    events: list[UnderWay]
+    scores: NotRequired[list[Score]]
+
+
+class Frame(Findings):
     type: Literal["frame"]
     seq: int
     frame: int  # counts the frames handled in this run, from 0
     time: float  # seconds on the source's clock; never decreases
     targets: list[Target]
-    zones: NotRequired[dict[str, str]]
-    events: NotRequired[list[dict[str, Any]]]  # those under way
 
 
-class Event(TypedDict):
+class Event(UnderWay):
     type: Literal["event"]
-    seq: int
-    name: str
-    target: int
+    seq: NotRequired[int]  # given when it is published
     phase: Literal["start", "end"]
-    began: float
     time: float
-    score: NotRequired[float]
-    zone: NotRequired[str]
+    score: float
 
 
 class Status(TypedDict):
@@ -59,6 +85,7 @@ class Status(TypedDict):
     seq: int
     time: float
     wall: float  # seconds since 1970; only a label, since a board has no clock battery
+    taken: float  # when the frame of `time` was taken, on the system's monotonic clock
     fps: float  # frames handled a second of real time, since the last status
     frame_ms: float  # mean time spent on one of them
     worst_ms: float
@@ -106,6 +133,9 @@ class LoggedConfig(TypedDict):
     drawn: list[str]
     versions: dict[str, str]
     steps: dict[str, Any]  # the version and the channel names of the step features
+
+
+Published = Frame | Event | Status | Mark
 
 
 def reply(error: object = None, **details: Any) -> Message:

@@ -1,4 +1,4 @@
-"""Where the socket and the log are when nobody says, and which board this is."""
+"""Where the socket, the log and the models are when nobody says, and which board this is."""
 
 import os
 import zlib
@@ -6,6 +6,7 @@ from pathlib import Path
 
 SERVICE_SOCKET = Path("/run/edgetrack/edgetrack.sock")
 SERVICE_LOG = Path("/var/lib/edgetrack/log")
+SERVICE_MODELS = Path("/usr/local/share/edgetrack/models")
 
 
 def user_state() -> Path:
@@ -14,6 +15,10 @@ def user_state() -> Path:
 
 def user_log() -> Path:
     return user_state() / "log"
+
+
+def user_models() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "edgetrack/models"
 
 
 def user_socket() -> Path:

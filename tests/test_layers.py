@@ -10,13 +10,23 @@ import pytest
 ROOT = Path(__file__).parent.parent
 BASE = {
     f"edge.{name}"
-    for name in ["checking", "detections", "files", "geometry", "messages", "native", "places", "settings"]
+    for name in [
+        "checking",
+        "detections",
+        "files",
+        "geometry",
+        "known_models",
+        "messages",
+        "native",
+        "places",
+        "settings",
+    ]
 }
 MAY_IMPORT = {
     "edge/settings": set(),
     "edge/config.py": BASE,
     "edge/follow": BASE,
-    "edge/detect": BASE | {"edge.tracks"},
+    "edge/detect": BASE,
     "edge/tracks": BASE | {"edge.follow", "edge.detect"},
     "edge/events": BASE,
     "edge/sources": BASE | {"edge.config"},

@@ -1,24 +1,22 @@
-"""Acquisition: picking up targets when nobody draws a box."""
+"""Finding things when nobody draws a box. It is told boxes, and knows nothing of tracks."""
 
-from pathlib import Path
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from edge.detect.acquirer import Acquirer
+    from edge.detect.detector import Detector
     from edge.settings.acquire import AcquireConfig
 
 
-def open_acquirer(config: "AcquireConfig", live: bool) -> "Acquirer | None":
-    """The acquirer that `config` asks for, if any. Each is imported only when it is used."""
-    if config.method is None or config.method.lower() == "off":
+def open_detector(config: AcquireConfig, live: bool) -> Detector | None:
+    """The detector that `config` asks for, if any. It is imported only then."""
+    if config.detector is None:
         return None
-    if config.method.lower() == "motion":
-        from edge.detect.motion import MotionAcquirer
 
-        return MotionAcquirer(config.idle_fps)
-
-    from edge.detect.detector import DetectorAcquirer, LiveDetectorAcquirer
+    from edge.detect.detector import Detector, LiveDetector
     from edge.detect.yolo import Yolo
+    from edge.known_models import locate
 
-    model = Yolo(Path(config.method).expanduser(), config.classes, config.min_score)
-    return (LiveDetectorAcquirer if live else DetectorAcquirer)(model, config.every_s, config.idle_fps)
+    model = Yolo(locate(config.detector), config.classes, config.min_score)
+    return (LiveDetector if live else Detector)(model, config.every_s, config.idle_fps)

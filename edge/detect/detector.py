@@ -1,81 +1,113 @@
-"""Acquisition by a detector: in the frame loop on a file, beside it on a live source."""
+"""Running a detector: in the frame loop on a file, beside it on a live source."""
 
+import math
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from edge.detect.acquirer import Acquirer
+from edge.detect.attention import CALL_PX, Attention
 from edge.detect.backlog import Backlog
-from edge.detect.second_look import second_look
-from edge.detect.yolo import Yolo
-from edge.detections import Detection, Detections
-from edge.geometry import Box, Image, iou, nesting
-from edge.tracks.matching import INSIDE, NEAR_IOU
-from edge.tracks.targets import Targets
+from edge.detect.second_look import TILE_PX, second_look
+from edge.detect.yolo import Yolo, suppressed
+from edge.detections import Detection, Detections, Focus, Window
+from edge.geometry import Box, Image, grown, iou, size_of
+
+CUT_PX = 3  # of the model's input; a box this near a window's side is only the part of a thing that is inside
+SECOND_LOOK_S = 0.3  # between second looks, for each time that the thing has been missed
+LONGEST_SECOND_LOOK_S = 10.0
+FEW = 2  # among more things than this, a miss is nearly always one behind another, and a second look is wasted
 
 
-class DetectorAcquirer(Acquirer):
-    """Waits for the detector, so that a file gives the same result every time."""
+class Detector:
+    """Waits for the model, so that a file gives the same result every time."""
 
-    def __init__(self, model: Yolo, every_s: float, idle_fps: float) -> None:
-        super().__init__(every_s, idle_fps)
-        self._model = model
-        self._second_looks = 0
+    def __init__(self, model: Yolo, every_s: float, idle_fps: float = 0.0) -> None:
+        self.model = model
+        self.problem: str | None = None
+        self._attention = Attention(every_s, model.size, model.input_size)
+        self._looked_again_at = self._looked_at = -math.inf
+        self._idle_every_s = 1 / idle_fps if idle_fps else 0.0
 
-    def look(self, frame: Image, time: float, targets: Targets) -> Detections | None:
-        if not self._due(time, busy=len(targets) > 0):
-            return None
-        found = self._detect(frame, _expected(targets))
-        return None if found is None else Detections(time, found)
+    def look(self, image: Image, time: float, focus: Callable[[], Focus]) -> Detections | None:
+        """Call with every frame, before the tracks see it. None means no news, not an empty scene."""
+        windows, missed = self._plan(image, time, focus)
+        return self._detect(image, time, windows, missed) if windows else None
 
-    def _detect(self, frame: Image, expected: list[Box]) -> list[Detection] | None:
+    def close(self) -> None:
+        pass
+
+    def _plan(self, image: Image, time: float, focus: Callable[[], Focus]) -> tuple[list[Window], Box | None]:
+        """Where to look, and what to look for again if it is not found there."""
+        if not self._attention.due(time):
+            return [], None
+        seen = focus()
+        if not seen.expected and time - self._looked_at < self._idle_every_s:
+            return [], None
+        if windows := self._attention.plan((image.shape[1], image.shape[0]), time, seen):
+            self._looked_at = time
+        missed = min((each for each in seen.expected if each.misses), key=lambda each: each.misses, default=None)
+        if not (windows and missed and len(seen.expected) <= FEW):
+            return windows, None
+        if time - self._looked_again_at < min(SECOND_LOOK_S * missed.misses, LONGEST_SECOND_LOOK_S):
+            return windows, None
+        self._looked_again_at = time
+        self._attention.spend(math.prod(self.model.input_size(2 * TILE_PX, 2 * TILE_PX)) + CALL_PX, time)
+        return windows, missed.box
+
+    def _detect(self, image: Image, time: float, windows: list[Window], missed: Box | None) -> Detections | None:
         try:
-            found = self._model.detect(frame)
-            missed = [box for box in expected if not any(it.sure and iou(box, it.box) > NEAR_IOU for it in found)]
-            if missed:  # one a look, in turn, so that a look never costs more than two runs
-                self._second_looks += 1
-                found = self._look_again(frame, missed[self._second_looks % len(missed)], found)
+            seen = [each for window in windows for each in self._detect_in(image, window)]
+            found = [detection for detection, whole in seen if whole]
+            if missed and all(iou(missed, detection.box) < 0.3 for detection in found):
+                found += second_look(self.model, image, missed)
         except RuntimeError as error:  # such as a lack of memory; tracking goes on, and the next look may work
             self.problem = str(error)
             return None
-        self.problem = None
-        sure = [it.box for it in found if it.sure]  # an unsure box inside a sure one is a part of the same thing
-        return self._heeding_zones([it for it in found if it.sure or all(nesting(it.box, b) <= INSIDE for b in sure)])
+        self.problem, found = None, suppressed(found)
+        weak = [detection.box for detection in found if detection.score < self.model.min_score]
+        cut = [grown(detection.box, size_of(detection.box) / 2) for detection, whole in seen if not whole]
+        self._attention.note(weak + cut)
+        return Detections(time, found, windows)
 
-    def _look_again(self, frame: Image, box: Box, found: list[Detection]) -> list[Detection]:
-        again = second_look(self._model, frame, box)
-        known = (it.box for it in found if again and it.sure >= again.sure)
-        if again is None or any(nesting(other, again.box) > INSIDE for other in known):
-            return found
-        return [again, *(it for it in found if it.sure or iou(it.box, again.box) <= NEAR_IOU)]
+    def _detect_in(self, image: Image, window: Window) -> Iterator[tuple[Detection, bool]]:
+        """What is in the window, and whether each is wholly inside."""
+        left, top, width, height = map(int, window.box)
+        margin = CUT_PX / window.scale
+        least_x, most_x = margin if left else -1, width - margin if left + width < image.shape[1] else math.inf
+        least_y, most_y = margin if top else -1, height - margin if top + height < image.shape[0] else math.inf
+        for detection in self.model.detect(image[top : top + height, left : left + width], window.scale):
+            x, y, w, h = detection.box
+            whole = least_x < x and x + w < most_x and least_y < y and y + h < most_y
+            yield detection._replace(box=(x + left, y + top, w, h)), whole
 
 
-class LiveDetectorAcquirer(DetectorAcquirer):
-    """Never waits. A result comes some frames late, along with the frames that are needed to catch up."""
+class LiveDetector(Detector):
+    """Never waits. A result comes some frames late, along with the frames that are needed to catch up.
 
-    def __init__(self, model: Yolo, every_s: float, idle_fps: float) -> None:
+    It rests for as long as each look took, so a board that is too slow looks less often and keeps half its time.
+    """
+
+    def __init__(self, model: Yolo, every_s: float, idle_fps: float = 0.0) -> None:
         super().__init__(model, every_s, idle_fps)
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="detector")
-        self._job: tuple[Future[list[Detection] | None], Backlog] | None = None
+        self._job: tuple[Future[Detections | None], Backlog] | None = None
+        self._rest_until = -math.inf
 
-    def look(self, frame: Image, time: float, targets: Targets) -> Detections | None:
-        late = None
-        if self._job is not None:
-            result, backlog = self._job
-            if not result.done():
-                backlog.add(frame)
-                return None
-            self._job = None
-            if (found := result.result()) is not None and backlog.frames[0].shape == frame.shape:
-                late = Detections(self._looked_at, found, backlog.frames)
-        if self._due(time, busy=len(targets) > 0):
-            backlog = Backlog(frame)
-            self._job = self._worker.submit(self._detect, backlog.frames[0], _expected(targets)), backlog
-        return late
+    def look(self, image: Image, time: float, focus: Callable[[], Focus]) -> Detections | None:
+        if self._job is None:
+            windows, missed = self._plan(image, time, focus) if time >= self._rest_until else ([], None)
+            if windows:
+                backlog = Backlog(time, image)
+                self._job = self._worker.submit(self._detect, backlog.frames[0][1], time, windows, missed), backlog
+            return None
+        result, backlog = self._job
+        if not result.done():
+            backlog.add(time, image)
+            return None
+        self._job, self._rest_until = None, time + backlog.span_s
+        late = result.result()
+        same_size = all(frame.shape == image.shape for _, frame in backlog.frames)
+        return late._replace(earlier=backlog.frames) if late and same_size else None
 
     def close(self) -> None:
-        self._model.abort()
+        self.model.abort()
         self._worker.shutdown()
-
-
-def _expected(targets: Targets) -> list[Box]:
-    """Where the detector should find something, since it has before."""
-    return [target.box for target in targets if target.label is not None]

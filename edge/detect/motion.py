@@ -1,67 +1,74 @@
-"""Acquisition by motion before a fixed camera. It needs no model."""
+"""What stands out from the background of a fixed camera, and how the picture shifts when it is not fixed."""
 
 import math
+from collections.abc import Sequence
 
 from edge import native
-from edge.detect.acquirer import Acquirer
-from edge.detect.movers import Movers
-from edge.detections import Detection, Detections
-from edge.geometry import Box, Image, checked_frame, point_at
-from edge.tracks.targets import Targets
+from edge.detections import Patch
+from edge.geometry import Box, Image, grown, point_at, scaled, size_of
 
 EVERY_S = 0.1  # shorter picks things up sooner; longer costs less, and sees slow things better
+EARLY_SHARE = 0.9  # of the period: a frame that comes a hair early must not put the look off by a whole frame
+STEADY_S = 0.5  # after the view has moved, until patches are believed again
+HELD_MARGIN = 0.1  # sizes; or what a box just misses would become background, and the box would shrink bit by bit
+MOVING_SHARE = 1 / 16  # of a patch's cells have just changed
+OPAQUE_SHARE = 0.2
+MIN_CELLS, MIN_SIDE = 20, 3  # of a patch's box, to be a thing of its own: snowflakes and rain are less
 
 
-class MotionAcquirer(Acquirer):
-    """Reports everything that is unlike the background, and is sure of what travels."""
-
-    def __init__(self, idle_fps: float) -> None:
-        super().__init__(EVERY_S, idle_fps)
+class Motion:
+    def __init__(self, idle_fps: float = 0.0) -> None:
+        self.patches: Sequence[Patch] | None = None  # of the latest look; None while the view moves
+        self.pan_speed = 0.0, 0.0  # in pixels a second
+        self._idle_every_s = max(EVERY_S, 1 / idle_fps) if idle_fps else EVERY_S
         self._kernels = native.load("motion")
-        self._scene, self._frame, self._patch = map(self._kernels.new, ("Scene", "Frame", "Patch"))
-        self._covered, self._blobs = native.view(self._scene.covered), native.view(self._scene.blobs)
-        self._movers = Movers(0, 0)
+        self._scene, self._pan, self._frame, self._patch = map(self._kernels.new, ("Scene", "Pan", "Frame", "Patch"))
+        self._held, self._blobs = native.view(self._scene.boxes), native.view(self._scene.blobs)
         self._shape: tuple[int, ...] = ()
-        self._cell_px = 1.0, 1.0
+        self._looked_at = self._moved_at = self._panned_at = self._time = -math.inf
 
-    def look(self, frame: Image, time: float, targets: Targets) -> Detections | None:
-        elapsed_s = time - self._looked_at
-        if not self._due(time, busy=len(targets) > 0 or len(self._movers) > 0):
-            return None
-        image = checked_frame(frame)
+    def pan(self, image: Image, time: float) -> tuple[float, float]:
+        """How far the picture has shifted since the last frame. Call it before `look`."""
+        self.pan_speed = 0.0, 0.0
+        if time - self._moved_at >= STEADY_S:
+            return 0.0, 0.0
         point_at(self._frame, image)
+        self._kernels.measure_pan(self._pan, self._frame, self._patch)
+        follows, self._panned_at = self._panned_at == self._time < time and image.shape == self._shape, time
+        if not follows:
+            return 0.0, 0.0
+        self.pan_speed = self._pan.x / (time - self._time), self._pan.y / (time - self._time)
+        return self._pan.x, self._pan.y
+
+    def look(self, image: Image, time: float, held: Sequence[Box]) -> bool:
+        """Renew `patches`, if that is due. What is under the `held` boxes never becomes background."""
+        self._time, elapsed_s = time, time - self._looked_at
+        busy = held or any(patch.moving for patch in self.patches or ())
+        if elapsed_s < EARLY_SHARE * (EVERY_S if busy else self._idle_every_s) and image.shape == self._shape:
+            return False
+        self._looked_at, self.patches = time, None
+        point_at(self._frame, image)
+        scene, (height, width, _) = self._scene, image.shape
         if image.shape != self._shape:
-            self._start(image, targets)
-            return None
-        self._cover(targets)
-        count = self._kernels.look(self._scene, self._frame, self._patch, elapsed_s)
-        blobs = self._blobs[: max(count, 0)].tolist()
-        moving = sorted((tuple(blob[:4]) for blob in blobs if blob[4]), key=lambda box: -box[2] * box[3])
-        travelling = self._movers.travelling(moving)
+            self._kernels.start(scene, self._frame, self._patch)
+            self._shape = image.shape
+            return True
+        if held:
+            wider = (grown(box, HELD_MARGIN * size_of(box)) for box in held)
+            self._held[: len(held)] = [scaled(box, 1 / width, 1 / height) for box in wider]
+        count = self._kernels.look(scene, self._frame, self._patch, elapsed_s, len(held))
         if count < 0:
-            return None
-        found = [self._detection(box, sure) for box, sure in zip(moving, travelling, strict=True)]
-        found += [self._detection(blob[:4], False) for blob in blobs if not blob[4]]
-        return Detections(time, self._heeding_zones(found))
-
-    def _start(self, image: Image, targets: Targets) -> None:
-        self._cover(targets)  # on the old grid, as the targets are still of the old frame size
-        self._kernels.start(self._scene, self._frame, self._patch)
-        self._shape, self._movers = image.shape, Movers(self._scene.width, self._scene.height)
-        self._cell_px = image.shape[1] / self._scene.width, image.shape[0] / self._scene.height
-
-    def _cover(self, targets: Targets) -> None:
-        """Keep the cells under targets out of the background, so that one who stands still goes on standing out."""
-        self._covered.fill(0)
-        (across, down), width, height = self._cell_px, self._scene.width, self._scene.height
-        for x, y, w, h in (target.box for target in targets if target.found):
-            grid = self._covered[: width * height].reshape(height, width)
-            grid[_span(y / down, h / down), _span(x / across, w / across)] = 1
-
-    def _detection(self, cells: Box, sure: bool) -> Detection:
-        (x, y, w, h), (across, down) = cells, self._cell_px
-        return Detection((x * across, y * down, w * across, h * down), None, sure)
-
-
-def _span(start: float, size: float) -> slice:
-    return slice(max(int(start), 0), max(math.ceil(start + size), 0))
+            self._moved_at = time
+        if time - self._moved_at >= STEADY_S:
+            across, down = width / scene.width, height / scene.height
+            self.patches = [
+                Patch(
+                    (x * across, y * down, w * across, h * down),
+                    changing > MOVING_SHARE * cells,
+                    opaque > OPAQUE_SHARE * cells,
+                    w * h >= MIN_CELLS and min(w, h) >= MIN_SIDE,
+                    sharp / 100,
+                )
+                for x, y, w, h, cells, changing, opaque, sharp in self._blobs[:count].tolist()
+            ]
+        return True

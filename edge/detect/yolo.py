@@ -1,116 +1,165 @@
 """Run a YOLO detector from an ONNX file. Which family it is shows in the shape of its output."""
 
 import ast
+import math
 import os
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.detect.classes import class_numbers, default_names
+from edge.detect.free_size import without_shapes
 from edge.detections import Detection
-from edge.geometry import Image
+from edge.geometry import Image, Size
 
 Floats = NDArray[np.float32]
+Numbers = NDArray[np.intp]
 
 PADDING = 114  # the grey that all these families were trained with
 DEFAULT_SIDE_PX = 640  # for an export that leaves its input size open
-UNSURE_SHARE = 0.3  # of min_score: a box this weak is still good evidence about a target that is already there
-SAME_BOX_IOU = 0.45
-MAX_DETECTIONS = 64
+STRIDES = (8, 16, 32), (8, 16, 32, 64)  # of a model's grids
+WEAK_SHARE = 0.3  # of min_score: a box this weak is still good evidence about a target that is already there
+SAME_BOX_IOU = 0.6
+MAX_DETECTIONS = 100
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
+
+
+class Layout(NamedTuple):
+    family: str
+    classes: int
+    strides: tuple[int, ...]
+    in_cells: bool = False  # its boxes are relative to the grid
 
 
 class Yolo:
     def __init__(self, path: Path, classes: Sequence[str], min_score: float) -> None:
-        self._min_score = min_score
+        self.min_score = min_score
+        self._others: Counter[str] = Counter()  # in how many looks each unwanted class was seen, until a wanted one is
+        self._found_any = False
         self._session, self._run_options = _open_session(path)
         metadata = self._session.get_modelmeta().custom_metadata_map
         try:
-            self._input_name, self._input = _blank_input(self._session.get_inputs(), metadata)
+            self._input_name, blank = _blank_input(self._session.get_inputs(), metadata)
             names = _literal(metadata, "names")
             names = list(map(str, names.values() if isinstance(names, dict) else names or ()))
-            self.size = self._input.shape[2:]  # height and width
-            self._family, self._grid, count = _recognise(self._infer(), self.size, len(names))
-            self._names = names or default_names(count)
+            self.size: Size = blank.shape[3], blank.shape[2]  # that it was made for
+            self._dtype = blank.dtype
+            self._layout = _recognise(self._infer(blank), self.size, len(names))
+            self._names = names or default_names(self._layout.classes)
             self._wanted = np.array(class_numbers(classes, self._names))
         except (ValueError, RuntimeError) as error:
             raise ValueError(f"{path}: {error}") from None
+        self._step = self._layout.strides[-1] if self._take_any_size(path, len(names)) else 0
 
-    def detect(self, frame: Image) -> list[Detection]:
-        """Things of the wanted classes, best first, with boxes in the frame's pixels."""
-        scale = self._letterbox(frame)
-        corners, scores, classes = self._decode(self._infer()[0].astype(np.float32, copy=False))
-        corners = np.clip(corners / scale, 0, (frame.shape[1], frame.shape[0]) * 2)
+    def input_size(self, width: float, height: float) -> Size:
+        """The smallest input that holds a picture of this size, or else the only one that the model takes."""
+        step = self._step
+        return (math.ceil(width / step - 0.01) * step, math.ceil(height / step - 0.01) * step) if step else self.size
+
+    def detect(self, image: Image, scale: float) -> list[Detection]:
+        """Things of the wanted classes, best first, in the picture's pixels. It is seen `scale` times its size."""
+        height, width = image.shape[:2]
+        size = self.input_size(max(width * scale, 1), max(height * scale, 1))
+        scale = min(scale, size[0] / width, size[1] / height)
+        output = self._infer(self._letterbox(image, scale, size))[0].astype(np.float32, copy=False)
+        output = output.T if self._layout.family == "v8" else output
+        corners, scores, classes = self._decode(output, size, self._wanted, WEAK_SHARE * self.min_score)
+        self._found_any = self._found_any or bool((scores >= self.min_score).any())
+        if not self._found_any:
+            others = self._decode(output, size, np.arange(len(self._names)), self.min_score)[2]
+            self._others.update({self._names[number] for number in others})
+        corners = np.clip(corners / scale, 0, (width, height) * 2)
         boxes = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).astype(float)
         real = (boxes[:, 2:] >= 2).all(axis=1)  # which also leaves out NaN
-        boxes, scores, classes = boxes[real], scores[real], classes[real]
-        # Boxes suppress each other across classes: a van that is both "car" and "truck" is one thing.
-        kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, SAME_BOX_IOU)[:MAX_DETECTIONS]
-        return [
-            Detection(tuple(boxes[i].tolist()), self._names[classes[i]], bool(scores[i] >= self._min_score))
-            for i in kept
-        ]
+        rows = zip(boxes[real].tolist(), scores[real].tolist(), classes[real].tolist(), strict=True)
+        return suppressed([Detection(tuple(box), min(score, 1.0), self._names[number]) for box, score, number in rows])
+
+    def others_seen(self) -> list[str]:
+        return [] if self._found_any else [name for name, _ in self._others.most_common(8)]
 
     def abort(self) -> None:
         """End a `detect` that is under way on another thread."""
         self._run_options.terminate = True
 
-    def _infer(self) -> Floats:
+    def _take_any_size(self, path: Path, named: int) -> bool:
+        """Most networks do, unless their export has baked the grid in."""
+        fixed, step = self._session, self._layout.strides[-1]
         try:
-            output: Floats = self._session.run(None, {self._input_name: self._input}, self._run_options)[0]
+            self._session = _open_session(path, free=True)[0]
+            trial = self._infer(np.zeros((1, 3, 2 * step, 5 * step), self._dtype))
+            if _recognise(trial, (5 * step, 2 * step), named) == self._layout:
+                return True
+        except (ValueError, RuntimeError):
+            pass
+        self._session = fixed
+        return False
+
+    def _infer(self, batch: NDArray[Any]) -> Floats:
+        try:
+            output: Floats = self._session.run(None, {self._input_name: batch}, self._run_options)[0]
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise RuntimeError(f"the detector failed: {_first_line(error)}") from None
         return output
 
-    def _letterbox(self, frame: Image) -> float:
-        """Fit the frame into the top left of the input, and return by how much it was scaled."""
-        scale: float = min(self.size[0] / frame.shape[0], self.size[1] / frame.shape[1])
-        height, width = (max(1, round(side * scale)) for side in frame.shape[:2])
-        planes = np.atleast_3d(cv2.resize(frame, (width, height))).transpose(2, 0, 1)[:3]
-        self._input[:] = PADDING
-        if self._family == "yolox":  # BGR, 0 to 255
-            self._input[0, :, :height, :width] = planes
+    def _letterbox(self, image: Image, scale: float, size: Size) -> NDArray[Any]:
+        """The picture, scaled, at the top left of an input of this size."""
+        height, width = (max(1, round(side * scale)) for side in image.shape[:2])
+        planes = np.atleast_3d(cv2.resize(image, (width, height))).transpose(2, 0, 1)[:3]
+        batch = np.full((1, 3, size[1], size[0]), PADDING, self._dtype)
+        if self._layout.family == "yolox":  # BGR, 0 to 255
+            batch[0, :, :height, :width] = planes
         else:  # RGB, 0 to 1
-            self._input[0, :, :height, :width] = planes[::-1]
-            self._input /= 255
-        return scale
+            batch[0, :, :height, :width] = planes[::-1]
+            batch /= 255
+        return batch
 
-    def _decode(self, output: Floats) -> tuple[Floats, Floats, NDArray[np.intp]]:
-        """The corners, score and class of each row that scores well enough in a wanted class."""
-        floor = UNSURE_SHARE * self._min_score
-        if self._family == "suppressed":
-            rows = output[np.isin(output[:, 5], self._wanted) & (output[:, 4] >= floor)]
+    def _decode(self, output: Floats, size: Size, wanted: Numbers, floor: float) -> tuple[Floats, Floats, Numbers]:
+        """The corners, score and class of each row that scores well enough in one of these classes."""
+        layout = self._layout
+        if layout.family == "suppressed":
+            rows = output[np.isin(output[:, 5], wanted) & (output[:, 4] >= floor)]
             return rows[:, :4], rows[:, 4], rows[:, 5].astype(np.intp)
-        if self._family == "v8":
-            output = output.T
-            scores = output[:, 4 + self._wanted]
+        if layout.family == "v8":
+            likely, scores = np.arange(len(output)), output[:, 4 + wanted]
         else:
-            scores = output[:, 5 + self._wanted] * output[:, 4:5]
-        good = np.flatnonzero(scores.max(axis=1) >= floor)
-        centres, sizes, scores = output[good, :2], output[good, 2:4], scores[good]
-        if self._grid is not None:
-            cells, strides = self._grid[good, :2], self._grid[good, 2:]
-            centres, sizes = (centres + cells) * strides, np.exp(sizes) * strides
+            likely = np.flatnonzero(output[:, 4] >= floor)
+            scores = output[likely][:, 5 + wanted] * output[likely, 4:5]
+        enough = scores.max(axis=1) >= floor
+        good, scores = likely[enough], scores[enough]
+        centres, sizes = output[good, :2], output[good, 2:4]
+        if layout.in_cells:
+            cells = _grid(size, layout.strides)[good]
+            centres, sizes = (centres + cells[:, :2]) * cells[:, 2:], np.exp(sizes) * cells[:, 2:]
         corners: Floats = np.hstack([centres - sizes / 2, centres + sizes / 2])
-        return corners, scores.max(axis=1), self._wanted[scores.argmax(axis=1)]
+        return corners, scores.max(axis=1), wanted[scores.argmax(axis=1)]
 
 
-def _open_session(path: Path) -> tuple[Any, Any]:
+def suppressed(found: Sequence[Detection]) -> list[Detection]:
+    """One box for each thing, best first. Classes do not matter: a van that is both "car" and "truck" is one thing."""
+    kept = cv2.dnn.NMSBoxes([each.box for each in found], [each.score for each in found], 0, SAME_BOX_IOU)
+    return [found[index] for index in kept[:MAX_DETECTIONS]]
+
+
+def _open_session(path: Path, free: bool = False) -> tuple[Any, Any]:
     if not path.is_file():
-        raise ValueError(f'cannot acquire with "{path}": it is not "motion", "off" or an ONNX file that exists')
+        raise ValueError(f'cannot acquire with "{path}": it is not "motion", "off", "yolox-nano" or an ONNX file')
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = max(1, (os.cpu_count() or 1) // 2)  # the other cores are the frame loop's
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_mem_pattern = False  # it would keep a plan for every size of input
     options.log_severity_level = 4  # errors reach us as exceptions
     try:
-        session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        model = without_shapes(path.read_bytes()) if free else str(path)
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise ValueError(f"{path} is not an ONNX model that onnxruntime can load: {_first_line(error)}") from None
     return session, onnxruntime.RunOptions()
@@ -143,21 +192,30 @@ def _shape_text(shape: Sequence[object]) -> str:
     return "x".join(map(str, shape))
 
 
-def _recognise(output: Floats, size: Sequence[int], named: int) -> tuple[str, Floats | None, int]:
-    """A model's family, the grid that its boxes are relative to if any, and its number of classes."""
+@lru_cache(32)
+def _grid(size: Size, strides: tuple[int, ...]) -> Floats:
+    """The column, row and stride of each cell."""
+    grids = []
+    for stride in strides:
+        rows, columns = np.indices((size[1] // stride, size[0] // stride)).reshape(2, -1)
+        grids.append(np.column_stack([columns, rows, np.full_like(rows, stride)]))
+    return np.concatenate(grids).astype(np.float32)
+
+
+def _recognise(output: Floats, size: Size, named: int) -> Layout:
     _, rows, columns = output.shape if output.ndim == 3 else (0, 0, 0)
-    for strides in (8, 16, 32), (8, 16, 32, 64):
-        grid = np.array([(x, y, s) for s in strides for y, x in np.ndindex(size[0] // s, size[1] // s)], np.float32)
-        if columns == len(grid) and rows >= 4 + max(named, 1):
-            return "v8", None, rows - 4
-        if rows == 3 * len(grid) and columns >= 5 + max(named, 1):
-            return "v5", None, columns - 5
-        if rows == len(grid) and columns >= 5 + max(named, 1):
-            in_pixels = output[0, :, 0].max() > size[1] / 2  # exported with --decode_in_inference
-            return "yolox", None if in_pixels else grid, columns - 5
+    for strides in STRIDES:
+        cells = len(_grid(size, strides))
+        if columns == cells and rows >= 4 + max(named, 1):
+            return Layout("v8", rows - 4, strides)
+        if rows == 3 * cells and columns >= 5 + max(named, 1):
+            return Layout("v5", columns - 5, strides)
+        if rows == cells and columns >= 5 + max(named, 1):
+            in_pixels = output[0, :, 0].max() > size[0] / 2  # exported with --decode_in_inference
+            return Layout("yolox", columns - 5, strides, not in_pixels)
     if columns == 6 and named:  # Ultralytics with nms=True
-        return "suppressed", None, named
+        return Layout("suppressed", named, STRIDES[0])
     raise ValueError(
-        f"its output has the shape {_shape_text(output.shape)} for a {size[1]}x{size[0]} picture, "
+        f"its output has the shape {_shape_text(output.shape)} for a {size[0]}x{size[1]} picture, "
         "which is not that of YOLOX, YOLOv5, YOLOv8 or YOLO11"
     )

@@ -12,7 +12,7 @@ from edge.events.alert import Alert
 from edge.events.channels import box_first
 from edge.events.compiled import Compiled, Doubles
 from edge.events.model import Event, Model, load_model
-from edge.messages import Message
+from edge.messages import Event as EventMessage
 
 
 class Watch:
@@ -25,7 +25,7 @@ class Watch:
         self._frame = native.view(self._state.frame)[: compiled.model.inputs]
         self._fired_at = self._peak = -math.inf
 
-    def update(self, time: float, values: Doubles) -> list[Message]:
+    def update(self, time: float, values: Doubles) -> list[EventMessage]:
         compiled = self._compiled
         self._frame[:] = values
         self.score = compiled.library.score_frame(compiled.model, compiled.outline, self._state, time)
@@ -36,7 +36,7 @@ class Watch:
             self._fired_at, self._peak = time, max(self._peak, self.score)
         return messages
 
-    def finish(self, time: float) -> list[Message]:
+    def finish(self, time: float) -> list[EventMessage]:
         """End the alert, if there is one, with its highest score."""
         peak, self._peak = self._peak, -math.inf
         return self.alert.end(time, peak)
@@ -66,7 +66,7 @@ class EventDetector:
         """Each event's newest score; -inf until enough has been seen."""
         return {watch.event.name: watch.score for watch in self._watches}
 
-    def update(self, time: float, values: ArrayLike | Mapping[str, float]) -> list[Message]:
+    def update(self, time: float, values: ArrayLike | Mapping[str, float]) -> list[EventMessage]:
         """Take the values, in the order of `channels` or by name, and give the `event` messages that they cause."""
         time, row = float(time), self._checked(values)
         if not math.isfinite(time):
@@ -76,7 +76,7 @@ class EventDetector:
         self._time = time
         return [message for watch in self._watches for message in watch.update(time, row)]
 
-    def finish(self) -> list[Message]:
+    def finish(self) -> list[EventMessage]:
         """End the events under way, and get ready for another stream."""
         messages = [message for watch in self._watches for message in watch.finish(self._time)]
         self._begin()

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from edge import native
 from edge.events.channels import box_first
-from edge.events.compiled import Compiled
+from edge.events.compiled import Compiled, outline
 from edge.events.detector import Watch
 from edge.events.model import MAX_EVENTS, Model
 from edge.events.steps import STEP_CHANNELS, step_units
 from edge.events.visits import ZoneWatch
-from edge.messages import Message
+from edge.geometry import Box, Size, centre
+from edge.messages import Event, Findings
 from edge.settings.zones import MAX_ZONES, Zone
-
-Size = tuple[int, int]
 
 
 class ModelWatch:
@@ -36,7 +36,7 @@ class ModelWatch:
     def resize(self, size: Size) -> None:
         self._units = step_units(self.model.size or size)[self._columns]
 
-    def update(self, time: float, steps: Mapping[int, bytes]) -> list[Message]:
+    def update(self, time: float, steps: Mapping[int, bytes]) -> list[Event]:
         messages = []
         for target in [target for target in self.watches if target not in steps]:
             messages += [message for watch in self.watches.pop(target) for message in watch.finish(time)]
@@ -54,10 +54,11 @@ class Monitor:
         self.zones: tuple[Zone, ...] = ()  # in the pixels of the newest frame
         self._given: tuple[Zone, ...] = ()
         self._zones: list[ZoneWatch] = []
+        self._ignored: list[Any] = []
         self._models: list[ModelWatch] = []
-        self._pending: list[Message] = []
+        self._pending: list[Event] = []
         self._first_size: Size | None = None
-        self._size: Size | None = None
+        self.size: Size | None = None
         self._time = 0.0
         self.reconfigure(zones, models)
 
@@ -71,25 +72,25 @@ class Monitor:
             if watch not in self._models:
                 self._pending += watch.update(self._time, {})
         self.zones = self._given = tuple(zones)
-        if self._size:
-            self.fit(self._size)
+        if self.size:
+            self.fit(self.size)
 
     def update(
         self, time: float, size: Size, targets: Iterable[Mapping[str, Any]], steps: Mapping[int, bytes]
-    ) -> tuple[dict[str, Any], list[Message]]:
+    ) -> tuple[Findings, list[Event]]:
         """Give the frame message's `zones`, `events` and `scores`, and the event messages."""
         self._time = time
-        if size != self._size:
+        if size != self.size:
             self.fit(size)
         messages, self._pending = self._pending, []
-        fields: dict[str, Any] = {"zones": {}, "events": []}
+        fields: Findings = {"zones": {}, "events": []}
         if self._zones:
             messages += self._update_zones(time, {target["id"]: target["box"] for target in targets}, fields)
         if self._models:
             messages += self._update_models(time, steps, fields)
         return fields, messages
 
-    def finish(self) -> list[Message]:
+    def finish(self) -> list[Event]:
         """End every event that is under way."""
         messages, self._pending = self._pending, []
         for zone in self._zones:
@@ -98,7 +99,14 @@ class Monitor:
             messages += model.update(self._time, {})
         return messages
 
-    def _update_zones(self, time: float, boxes: dict[int, Any], fields: dict[str, Any]) -> list[Message]:
+    def distance(self, box: Box) -> float:
+        """In pixels, to the nearest zone that gives events."""
+        return min((zone.distance(box) for zone in self._zones), default=math.inf)
+
+    def ignores(self, box: Box) -> bool:
+        return any(not native.load("events").distance(zone, *centre(box), 0, 0) for zone in self._ignored)
+
+    def _update_zones(self, time: float, boxes: dict[int, Any], fields: Findings) -> list[Event]:
         messages = []
         for zone in self._zones:
             messages += zone.update(time, boxes)
@@ -108,9 +116,9 @@ class Monitor:
                     fields["events"].append(under_way)
         return messages
 
-    def _update_models(self, time: float, steps: Mapping[int, bytes], fields: dict[str, Any]) -> list[Message]:
+    def _update_models(self, time: float, steps: Mapping[int, bytes], fields: Findings) -> list[Event]:
         messages = []
-        fields["scores"] = scores = []
+        scores = fields["scores"] = []
         for model in self._models:
             messages += model.update(time, steps)
             for target, watches in model.watches.items():
@@ -131,13 +139,14 @@ class Monitor:
             if not zone.ignore:
                 kept = old.pop(zone, None)
                 self._zones.append(kept or ZoneWatch(zone))
-                if not kept or size != self._size:
+                if not kept or size != self.size:
                     self._zones[-1].resize(size)
         for watch in old.values():
             self._pending += watch.update(self._time, {})
         for model in self._models:
             model.resize(size)
-        self.zones, self._size = tuple(zone.fitted(size) for zone in drawn), size
+        self.zones, self.size = tuple(zone.fitted(size) for zone in drawn), size
+        self._ignored = [outline(zone) for zone in self.zones if zone.ignore]
 
 
 def _check_names(kind: str, names: list[str], limit: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from edge import native
 from edge.events.alert import Alert
 from edge.events.compiled import outline
-from edge.messages import Message
+from edge.messages import Event
 from edge.settings.zones import Zone
 
 SETTLE_S = 0.3  # a target has left when it has been out this long, so that a box trembling on the edge enters once
@@ -46,7 +46,7 @@ class Visit:
         self.lost_inside = self.appeared_inside = False
         self._closing = Closing()
 
-    def update(self, time: float, distance: float, touching: bool) -> list[Message]:
+    def update(self, time: float, distance: float, touching: bool) -> list[Event]:
         messages = []
         if touching:
             self._touched_at = time
@@ -65,10 +65,10 @@ class Visit:
     def forget_path(self) -> None:
         self.seen_at, self._closing = -math.inf, Closing()
 
-    def finish(self, time: float) -> list[Message]:
+    def finish(self, time: float) -> list[Event]:
         return self.approach.end(time) + self.inside.end(time)
 
-    def _foresee(self, time: float, distance: float) -> list[Message]:
+    def _foresee(self, time: float, distance: float) -> list[Event]:
         eta_s = self._closing.eta_s(time, 0.0 if self.inside.under_way else distance)
         if eta_s < self.zone.approach_s * CALL_OFF:
             self._near_at = time
@@ -91,7 +91,10 @@ class ZoneWatch:
         for visit in self.visits.values():
             visit.forget_path()  # it was in other pixels
 
-    def update(self, time: float, boxes: dict[int, Sequence[float] | None]) -> list[Message]:
+    def distance(self, box: Sequence[float]) -> float:
+        return float(self._library.distance(self._outline, *box))
+
+    def update(self, time: float, boxes: dict[int, Sequence[float] | None]) -> list[Event]:
         messages, occupied, unknown = [], False, False
         for target in [target for target in self.visits if target not in boxes]:
             visit = self.visits.pop(target)
@@ -113,8 +116,8 @@ class ZoneWatch:
         self.state = "occupied" if occupied else "unknown" if unknown or self._unaccounted else "clear"
         return messages
 
-    def _see(self, visit: Visit, time: float, box: Sequence[float]) -> list[Message]:
-        distance = self._library.distance(self._outline, *box)
+    def _see(self, visit: Visit, time: float, box: Sequence[float]) -> list[Event]:
+        distance = self.distance(box)
         before, visit.box = visit.box, box
         if not before:
             visit.appeared_inside = not distance

@@ -63,6 +63,13 @@ class Dlcs(Follower):
         self._frame_up(box)
         self._learn_afresh(0.5)
 
+    def learn_at(self, box: Box) -> None:
+        self._frame_up(box)
+        self.kernels.learn(self.svm, self.scene, self.view, self.reach_x, self.reach_y, 2 * EXPLORATIONS, REVISITS)
+        self.kernels.compare(self.model.looks, self.view)
+        self.kernels.search(self.peak, self.scene, self.model.template, True, 0.0)
+        self.model.update(self.svm, self.view, self.peak)
+
     def look(self) -> NDArray[np.float32]:
         self.kernels.summarise(self.model.looks)
         return self._summary.copy()
@@ -74,7 +81,8 @@ class Dlcs(Follower):
         if search is not Search.FOLLOW:
             return self.propose_with(self.model, x, y, scale, 0.0, search is Search.SCOUT)
         evidence, x, y, scale = self.propose_with(self.model, x, y, scale, self._penalty, False)
-        return Proposal(evidence + EARLY_SLACK * max(1 - self.model.frames / EARLY_FRAMES, 0), x, y, scale)
+        slack = 0.0 if self.guided else EARLY_SLACK  # a guided follower that is unsure can sit a frame out
+        return Proposal(evidence + slack * max(1 - self.model.frames / EARLY_FRAMES, 0), x, y, scale)
 
     def commit(self, proposal: Proposal) -> None:
         self.evidence, self.x, self.y, scale = proposal

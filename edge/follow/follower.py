@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge import native
-from edge.geometry import Box, Image, point_at
+from edge.geometry import Box, Image, Size, point_at
 
 LOOK_SIZE = 12
 KEEP = -0.5  # the evidence that is needed to go on tracking
@@ -34,11 +34,14 @@ class Workspace:
     def __init__(self, unit: str = "tracker") -> None:
         self.kernels = native.load(unit)
         self.frame, self.patch = self.kernels.new("Frame"), self.kernels.new("Patch")
+        self.image: Image | None = None
+        self.size: Size = 0, 0
         self._scratch: dict[str, Any] = {}
 
     def see(self, image: Image) -> None:
-        """Work on this checked frame. The caller keeps it alive meanwhile."""
+        """Work on this checked frame."""
         point_at(self.frame, image)
+        self.image, self.size = image, (image.shape[1], image.shape[0])
 
     def scratch(self, record: str) -> Any:
         if record not in self._scratch:
@@ -82,6 +85,10 @@ class Follower(ABC):
     def correct(self, box: Box) -> None:
         """Take a better box, and keep what was learned."""
         self.place(box)
+
+    def learn_at(self, box: Box) -> None:
+        """The same for a box that is only a little better, so that the thing looks as it did."""
+        self.correct(box)
 
     def confidence(self, evidence: float) -> float:
         return confidence_of(evidence - KEEP)

@@ -53,6 +53,10 @@ class Tracker:
             raise ValueError(f"factors must be positive and finite, not {x_factor} and {y_factor}")
         self._started.rescale(x_factor, y_factor)
 
+    def hand_over(self) -> Recovery:
+        """For the runtime to go on with. This tracker must not be used afterwards."""
+        return self._started
+
     @property
     def box(self) -> Box:
         """The latest box, unrounded."""

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from edge.config import Config
     from edge.events.model import Model
     from edge.geometry import Image, Size
-    from edge.messages import Message, Steps
+    from edge.messages import Hello, Message, Published, Steps
     from edge.settings.zones import Zone
 
 
@@ -79,24 +79,29 @@ class Hub:
     ) -> None:
         """Say `hello`, at the start and whenever something in it may have changed."""
         events = [event for model in models for event in model.events]
-        self.hello = {
+        hello: Hello = {
             "type": "hello",
             "protocol": PROTOCOL,
             "board": self.board,
             "run": self.run,
             "source": source,
-            "size": size and list(size),
+            "size": list(size) if size else None,
             "zones": msgspec.json.decode(msgspec.json.encode(zones)),
             "drawn": drawn,
             "models": [{"name": event.name, "threshold": event.threshold} for event in events],
         }
+        self.hello = dict(hello)
         for output in self._outputs:
             output.publish([self.hello], None)
         if self.log:
             steps = {"version": STEP_VERSION, "channels": STEP_CHANNELS}
             self.log.head(self.hello, {"config": config.shown(), "drawn": drawn, "steps": steps})
 
-    def publish(self, messages: list[Message], image: Image | None = None, steps: Steps | None = None) -> None:
+    def publish(
+        self, made: Sequence[Published], image: Image | None = None, steps: Steps | None = None
+    ) -> list[Message]:
+        """Number the messages, hand them out, and give them back."""
+        messages = cast("list[Message]", made)
         for message in messages:
             message["seq"] = self.published
             self.published += 1
@@ -104,6 +109,7 @@ class Hub:
             self.log.publish(messages, image, steps)
         for output in self._outputs:
             output.publish(messages, image)
+        return messages
 
     def record(self, command: object, answer: Message, time: float) -> None:
         if self.log:

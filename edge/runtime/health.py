@@ -2,7 +2,7 @@
 
 import time
 
-from edge.messages import Message
+from edge.messages import Status
 
 EVERY_S = 1.0
 
@@ -29,13 +29,14 @@ class Health:
     def overdue(self) -> bool:
         return time.monotonic() - self._since >= EVERY_S
 
-    def status(self, source_time: float, dropped: int, unlogged: int, problems: list[str]) -> Message:
+    def status(self, source_time: float, taken: float, dropped: int, unlogged: int, problems: list[str]) -> Status:
         now = time.monotonic()
-        status = {
+        status: Status = {
             "type": "status",
             "seq": 0,
             "time": source_time,
             "wall": round(time.time(), 1),
+            "taken": round(taken, 4),
             "fps": round(self._frames / max(now - self._since, 1e-6), 1),
             "frame_ms": round(1e3 * self._busy_s / max(self._frames, 1), 2),
             "worst_ms": round(1e3 * self._worst_s, 2),

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Mapping
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from edge.runtime.commands import Command, OnReply, Track
 
 if TYPE_CHECKING:
+    from edge.follow.recovery import Recovery
     from edge.runtime.rules import Rules
 
 MAX_WAITING = 256
@@ -20,7 +20,7 @@ FRAME_WAIT_S = 3.0  # a box drawn longer ago than this no longer says where the 
 class Request(NamedTuple):
     command: Command
     on_reply: OnReply
-    past: Mapping[str, Any] = {}  # for a box on an earlier frame: see `Targets.track`
+    handover: Recovery | None = None  # for a box that was drawn on an earlier frame
     rules: Rules | None = None  # already loaded, for a command that changes them
 
 

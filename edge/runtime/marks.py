@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge.messages import Message
+from edge import messages
 from edge.runtime.commands import Mark
 
 DEFAULT_LAST_S = 2.0
@@ -13,7 +13,7 @@ class Marks:
     def __init__(self) -> None:
         self._open: dict[str, tuple[float, int | None]] = {}
 
-    def resolve(self, mark: Mark, now: float, targets: Sequence[Message]) -> Message | None:
+    def resolve(self, mark: Mark, now: float, targets: Sequence[messages.Target]) -> messages.Mark | None:
         """The `mark` message, or None for a start that now waits for its end."""
         start, end = (now if edge == "now" else edge for edge in (mark.start, mark.end))
         target = mark.target
@@ -38,5 +38,5 @@ class Marks:
             raise ValueError(f"the mark ends at {end:g} s, before its start at {start:g} s")
         if mark.start is None and mark.end is not None:
             del self._open[mark.name]
-        stretch = {"start": round(start, 6), "end": round(end, 6)}
-        return {"type": "mark", "seq": 0, "name": mark.name, "target": target, **stretch, "time": now}
+        start, end = round(start, 6), round(end, 6)
+        return {"type": "mark", "seq": 0, "name": mark.name, "target": target, "start": start, "end": end, "time": now}

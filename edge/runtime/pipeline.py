@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from edge.events.monitor import Monitor
 from edge.events.steps import Describer
-from edge.messages import Message, Steps, reply
+from edge.messages import Frame, Message, Published, Steps, reply
 from edge.runtime.commands import Command, Drop, Track
-from edge.tracks.targets import Targets
+from edge.tracks.multi import MultiTracker
 
 if TYPE_CHECKING:
     from edge.config import Config
     from edge.detections import Detections
     from edge.events.model import Model
+    from edge.follow.recovery import Recovery
     from edge.geometry import Image
 
 
 class Pipeline:
     def __init__(self, config: Config, models: Sequence[Model] = ()) -> None:
-        self.targets = Targets(config.method, config.max_targets, config.acquire.forget_s)
+        acquire = config.acquire
         self.monitor = Monitor(config.zones, models)
+        self.tracks = MultiTracker(
+            config.method,
+            max_targets=config.max_targets,
+            min_score=acquire.min_score,
+            forget_s=acquire.forget_s,
+            motion=acquire.method == "motion",
+            idle_fps=acquire.idle_fps,
+        )
+        self.tracks.heed(self.monitor.distance, self.monitor.ignores)
         self.frames = 0
         self._describer = Describer()
 
@@ -29,30 +39,31 @@ class Pipeline:
         self,
         image: Image,
         time: float,
-        commands: Sequence[tuple[Command, Mapping[str, Any]]] = (),
+        commands: Sequence[tuple[Command, Recovery | None]] = (),
         detections: Detections | None = None,
-    ) -> tuple[list[Message], Steps, list[Message]]:
-        """The frame's message followed by its events, each target's step, and a reply to each command."""
-        targets, size = self.targets, (image.shape[1], image.shape[0])
-        targets.update(image, time)
+    ) -> tuple[list[Published], Steps, list[Message]]:
+        """Of a checked frame: its message followed by its events, each target's step, and a reply to each command."""
+        tracks, size = self.tracks, (image.shape[1], image.shape[0])
+        if size != self.monitor.size:
+            self.monitor.fit(size)
+        tracks.advance(image, time)
         replies = [self.obey(*command) for command in commands] if commands else []
-        if detections is not None:
-            targets.observe(detections)
-        published = targets.published()
-        steps = self._describer.describe(time, size, published, {target.id: target.tracker.look for target in targets})
-        fields, events = self.monitor.update(time, size, published, steps)
-        frame = {"type": "frame", "seq": 0, "frame": self.frames, "time": time, "targets": published, **fields}
+        tracks.observe(detections)
+        targets = [target.message() for target in tracks.targets()]
+        steps = self._describer.describe(time, size, targets, tracks.looks())
+        fields, events = self.monitor.update(time, size, targets, steps)
+        frame: Frame = {"type": "frame", "seq": 0, "frame": self.frames, "time": time, "targets": targets, **fields}
         self.frames += 1
         return [frame, *events], steps, replies
 
-    def obey(self, command: Command, past: Mapping[str, Any]) -> Message:
-        """Track or drop. A box belongs to the current frame, unless `past` says otherwise."""
+    def obey(self, command: Command, handover: Recovery | None = None) -> Message:
+        """Track or drop. A box belongs to the current frame, unless a follower that is on it is handed over."""
         try:
             match command:
                 case Track(box):
-                    return reply(target=self.targets.track(box, **past))
+                    return reply(target=self.tracks.track(box, handover))
                 case Drop(target):
-                    self.targets.drop(target)
+                    self.tracks.drop(target)
         except ValueError as error:
             return reply(error)
         return reply()

@@ -5,15 +5,16 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from time import perf_counter
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from edge.config import Config, ConfigLike, load_config
-from edge.detect import open_acquirer
+from edge.detect import open_detector
+from edge.detections import Detections, checked_detections
 from edge.geometry import checked_box, checked_frame
-from edge.messages import Message, reply
+from edge.messages import Message, Target, reply
 from edge.outputs.hub import Hub
 from edge.runtime import commands
 from edge.runtime.clock import SteadyTime
@@ -25,6 +26,7 @@ from edge.runtime.rules import Rulebook
 from edge.sources import Source
 
 if TYPE_CHECKING:
+    from edge.follow.recovery import Recovery
     from edge.geometry import Image
 
 
@@ -44,10 +46,10 @@ class Runtime:
         self.config = load_config(config)
         self._source = source or _Caller()
         self._size = self._source.size
-        self._shape: tuple[int, ...] = ()
+        self._taken = monotonic()  # when the latest frame was
         self._clock, self._health, self._marks, self._inbox = SteadyTime(), Health(), Marks(), Inbox()
         self._closed = False
-        self._targets: list[Message] = []
+        self._targets: list[Target] = []
         self._status: Message = {}
         with ExitStack() as undo:
             self.outputs = Hub(self.config, self.submit)
@@ -56,33 +58,41 @@ class Runtime:
             self._rulebook = Rulebook(self.config, reread or (lambda: load_config(config)), folder, self._source.name)
             self._rules = self._rulebook.rules
             self._pipeline = Pipeline(self._rules.config, self._rules.models)
-            self._acquirer = open_acquirer(self.config.acquire, self._source.live)
+            self._detector = open_detector(self.config.acquire, self._source.live)
             self._greet()
             for box in self.config.boxes:
                 self.track(box)
             self.outputs.start(lossless=not self._source.live)
             undo.pop_all()
 
-    def step(self, frame: Image, time: float) -> list[Message]:
-        """Handle a frame taken at `time` seconds. Gives what was published: its `frame` message, then any others."""
-        began = perf_counter()
+    def step(self, frame: Image, time: float, detections: Any = None) -> list[Message]:
+        """Handle a frame taken at `time` seconds. Gives what was published: its `frame` message, then any others.
+
+        `detections` are the caller's own for this frame, as for `MultiTracker.update`.
+        """
+        began = monotonic()
         if self._closed:
             raise ValueError("this Runtime is closed")
-        if getattr(frame, "shape", None) != self._shape or frame.dtype.char != "B":
-            self._resize(frame)
+        image, found = checked_frame(frame), None if detections is None else checked_detections(detections)
         time = self._clock.advance(time)
+        self._taken = began if self._source.zero is None else self._source.zero + time
+        if (size := (image.shape[1], image.shape[0])) != self._size:
+            self._size = size
+            self._greet()
         orders, marks = self._sort(self._inbox.take()) if self._inbox.waiting else ((), ())
-        told = [(order.command, order.past) for order in orders] if orders else ()
-        pipeline, acquirer = self._pipeline, self._acquirer
-        detections = acquirer.look(frame, time, pipeline.targets) if acquirer else None
-        messages, steps, replies = pipeline.step(frame, time, told, detections)
+        told = [(order.command, order.handover) for order in orders] if orders else ()
+        if found is not None:
+            seen: Detections | None = Detections(time, found)
+        else:
+            seen = self._detector.look(image, time, self._pipeline.tracks.focus) if self._detector else None
+        made, steps, replies = self._pipeline.step(image, time, told, seen)
+        messages = self.outputs.publish(made, frame, steps)
         self._targets = messages[0]["targets"]
-        self.outputs.publish(messages, frame, steps)
         if orders or marks:
             for order, answer in zip(orders, replies, strict=True):
                 self._answer(order, answer)
             messages += self._mark(marks)
-        if self._health.count(time, perf_counter() - began):
+        if self._health.count(time, monotonic() - began):
             messages += self._report()
         return messages
 
@@ -102,8 +112,8 @@ class Runtime:
         """Stop following one target, or all."""
         self._inbox.put(Request(commands.parse({"command": "drop", "target": target}), on_reply or _warn_of_refusal))
 
-    def submit(self, command: object, on_reply: commands.OnReply, **past: Any) -> None:
-        """Take any command of the socket's. For a box on an earlier frame, `past` goes to `Targets.track`."""
+    def submit(self, command: object, on_reply: commands.OnReply, handover: Recovery | None = None) -> None:
+        """Take any command of the socket's. A `track` may come with a follower that is already on its box."""
         try:
             match parsed := commands.parse(command):
                 case commands.Status():
@@ -113,15 +123,25 @@ class Runtime:
                         self._inbox.check_room()
                         self._inbox.put(Request(parsed, on_reply, rules=self._rulebook.change(parsed, self._size)))
                 case _:
-                    self._inbox.put(Request(parsed, on_reply, past))
+                    self._inbox.put(Request(parsed, on_reply, handover))
         except (ValueError, OSError) as error:
             on_reply(reply(error))
 
     def status(self) -> dict[str, Any]:
         """The run, its health and where its outputs are."""
         merged = {**self._status, **self.outputs.hello, **self.outputs.places(), "problems": self._problems()}
-        now = {"time": self._clock.now, "frames": self._pipeline.frames, "targets": self._targets}
+        now = {
+            "time": self._clock.now,
+            "taken": round(self._taken, 4),
+            "frames": self._pipeline.frames,
+            "targets": self._targets,
+        }
         return {key: value for key, value in (merged | now).items() if key not in ("type", "seq")}
+
+    @property
+    def others_seen(self) -> list[str]:
+        """If the detector has found nothing of the wanted classes: the classes that it did see, commonest first."""
+        return self._detector.model.others_seen() if self._detector else []
 
     def close(self, patience_s: float = 30.0) -> None:
         """End the events under way, and wait up to `patience_s` for the log to reach the disk."""
@@ -135,8 +155,8 @@ class Runtime:
                 self._report()
         finally:
             self.outputs.close(patience_s)
-            if self._acquirer:
-                self._acquirer.close()
+            if self._detector:
+                self._detector.close()
 
     def __enter__(self) -> Runtime:
         return self
@@ -163,7 +183,7 @@ class Runtime:
         orders, marks = self._sort(requests)
         for order in orders:
             needs_one = isinstance(order.command, commands.Track)
-            self._answer(order, reply(why) if needs_one else self._pipeline.obey(order.command, {}))
+            self._answer(order, reply(why) if needs_one else self._pipeline.obey(order.command))
         return self._mark(marks)
 
     def _mark(self, requests: Sequence[Request]) -> list[Message]:
@@ -176,8 +196,7 @@ class Runtime:
                 self._answer(request, reply(error))
                 continue
             if mark:
-                self.outputs.publish([mark])
-                made.append(mark)
+                made += self.outputs.publish([mark])
             self._answer(request, reply(mark=mark))
         return made
 
@@ -185,30 +204,21 @@ class Runtime:
         self.outputs.record(request.command, answer, self._clock.now)
         request.on_reply(answer)
 
-    def _resize(self, frame: Image) -> None:
-        height, width, _ = checked_frame(frame).shape
-        self._shape = frame.shape
-        if (width, height) != self._size:
-            self._size = width, height
-            self._greet()
-
     def _greet(self) -> None:
         monitor = self._pipeline.monitor
         if self._size:
             monitor.fit(self._size)
-            if self._acquirer:
-                self._acquirer.ignore([zone.points for zone in monitor.zones if zone.ignore])
         rules = self._rules
         self.outputs.greet(self._source.name, self._size, monitor.zones, rules.config, rules.models, rules.drawn)
 
     def _problems(self) -> list[str]:
-        own = (self._source.problem, self._acquirer and self._acquirer.problem)
+        own = (self._source.problem, self._detector and self._detector.problem, self._pipeline.tracks.problem)
         return [problem for problem in (*own, *self.outputs.problems) if problem]
 
     def _report(self) -> list[Message]:
         unlogged = self.outputs.log.unlogged if self.outputs.log else 0
-        self._status = self._health.status(self._clock.now, self._source.dropped, unlogged, self._problems())
-        self.outputs.publish([self._status])
+        status = self._health.status(self._clock.now, self._taken, self._source.dropped, unlogged, self._problems())
+        [self._status] = self.outputs.publish([status])
         return [self._status]
 
 

@@ -35,6 +35,7 @@ class Source:
     boxes: tuple[tuple[float, float, float, float], ...] = ()  # what to follow, where the source itself knows
     models: tuple[str, ...] = ()  # event models that come with the source
     dropped = 0  # frames skipped because a newer one came first
+    zero: float | None = None  # when its time was 0 on the system's monotonic clock, if it is a camera
     problem: str | None = None
     lingers = False  # after closing: a driver that hangs still has a thread
 

@@ -38,7 +38,7 @@ class LiveSource(Source):
         self._newest: tuple[Image, float] | None = None
         self._time_s = -1.0
         self._failure: str | None = None
-        self._began = self._last_frame = monotonic()
+        self.zero = self._began = self._last_frame = monotonic()
         self._hung: threading.Thread | None = None
         self._start()
 

@@ -2,62 +2,71 @@
 
 import numpy as np
 
-from kernels.aot.language import kernel
-from kernels.aot.vectors import absolute, load, splat, total
+from kernels.aot.language import Floats, kernel
+from kernels.aot.vectors import absolute, load, minimum, splat, total
 from kernels.motion.scene import TILE, Scene
 
 MAX_NOISE = 6.0  # grey levels; a larger difference all over the picture is not a sensor's
+NOISE_MARGIN = 1.3
 MIN_TEXTURE = 1.5  # mean step between neighbouring cells, in the direction where it is smaller
-SHIFT_CELLS = 0.6  # a tile is disturbed when it differs as much as a shift of this size would make it
+SHIFT_CELLS = 0.7  # a tile is disturbed when it differs as much as a shift of this size would make it
 MIN_DISTURBED_SHARE = 0.12  # of all tiles; fewer may be a few things on a blank ground
+MOST = 4  # times as many must be disturbed as are steady, since a crowd close by disturbs many
 MIN_SPREAD = 0.17  # their standard deviation across the view, in widths; less may be one large thing in a bare room
+FURTHEST_CELLS = 2  # a cell counts for no more than such a shift would change it, so snowflakes count for little
+TEXTURE, MISS, SHIFTED = range(3)
 
 
 @kernel
-def measure_tiles(scene: Scene) -> int:
+def measure_tiles(scene: Scene, gain: float) -> int:
     """Fill `tiles` from the green channel, and give their number."""
     now, background, width = scene.now[1], scene.background[1], scene.width
     across = width // TILE
     count = across * (scene.height // TILE)
     for tile in range(count):
-        step_x = step_y = miss = splat(0, np.float32, 8)
+        step_x = step_y = step_now = miss = shifted = splat(0, np.float32, 8)
         for row in range(TILE - 1):
             i = (tile // across * TILE + row) * width + tile % across * TILE
             here, beside = load(background, i, 8), load(background, i - 1 if tile % across else i + 1, 8)
-            step_x += absolute(beside - here)
-            step_y += absolute(load(background, i + width, 8) - here)
-            miss += absolute(load(now, i, 8) - here)
-        scene.tiles[0, tile] = min(total(step_x), total(step_y)) / (TILE * (TILE - 1))
-        scene.tiles[1, tile] = total(miss) / (TILE * (TILE - 1))
+            sideways, down = absolute(beside - here), absolute(load(background, i + width, 8) - here)
+            away = absolute(load(now, i, 8) - here)
+            step_x, step_y, miss = step_x + sideways, step_y + down, miss + away
+            step_now += absolute(load(now, i + width, 8) - load(now, i, 8))
+            shifted += minimum(away, (sideways + down) * (FURTHEST_CELLS / gain))
+        texture = min(total(step_x), total(step_y), total(step_now))  # a snowflake that has gone on was no texture
+        scene.tiles[TEXTURE, tile] = texture / (TILE * (TILE - 1))
+        scene.tiles[MISS, tile] = total(miss) / (TILE * (TILE - 1))
+        scene.tiles[SHIFTED, tile] = total(shifted) / (TILE * (TILE - 1))
     return count
 
 
 @kernel
-def measure_noise(scene: Scene, count: int) -> float:
+def calmest(values: Floats, count: int) -> float:
     """What the calmest third of the tiles stay within, by bisection."""
     low, high = 0.0, MAX_NOISE
     for _ in range(6):
         middle, calmer = (low + high) / 2, 0
         for tile in range(count):
-            calmer += scene.tiles[1, tile] < middle
+            calmer += values[tile] < middle
         low, high = (middle, high) if 3 * calmer < count else (low, middle)
     return high
 
 
 @kernel
-def camera_moved(scene: Scene) -> bool:
-    """Also measures `noise`."""
-    count = measure_tiles(scene)
-    scene.noise = measure_noise(scene, count)
+def camera_moved(scene: Scene, gain: float) -> bool:
+    """Also measures `noise`. A view that has moved fits best with a low `gain`, which has flattened the background."""
+    count = measure_tiles(scene, min(gain, 1.0))
+    scene.noise = calmest(scene.tiles[MISS], count)
+    floor = NOISE_MARGIN * min(scene.noise, calmest(scene.tiles[TEXTURE], count))  # a sensor's noise is texture too
     across = scene.width // TILE
     steady = disturbed = columns = columns_squared = 0
     for tile in range(count):
-        texture, miss = scene.tiles[0, tile], scene.tiles[1, tile]
-        if texture > MIN_TEXTURE and max(texture, miss) > 2 * scene.noise:
-            if miss > SHIFT_CELLS * texture:
+        texture, miss = scene.tiles[TEXTURE, tile], scene.tiles[SHIFTED, tile]
+        if texture > MIN_TEXTURE * min(gain, 1.0):
+            if miss > max(SHIFT_CELLS * texture, floor):
                 disturbed += 1
                 columns, columns_squared = columns + tile % across, columns_squared + (tile % across) ** 2
             else:
                 steady += 1
     widespread = columns_squared * disturbed - columns**2 > (MIN_SPREAD * across * disturbed) ** 2
-    return widespread and disturbed > max(1.5 * steady, MIN_DISTURBED_SHARE * count)
+    return widespread and disturbed > max(MOST * steady, MIN_DISTURBED_SHARE * count)

@@ -4,7 +4,9 @@ from kernels.aot.language import export, kernel
 from kernels.aot.maths import clamp
 from kernels.motion.blobs import find_blobs
 from kernels.motion.camera import camera_moved
-from kernels.motion.scene import MAX_CELLS, MAX_WIDTH, TILE, Scene, mark_and_learn, relight, restart, unpack
+from kernels.motion.ghosts import bridge_plain_things, mend_ghosts
+from kernels.motion.pan import measure_pan  # noqa: F401
+from kernels.motion.scene import MAX_CELLS, MAX_WIDTH, TILE, Scene, hold, learn, mark, relight, restart, unpack
 from kernels.tracker.sampling import Frame, Patch, sample
 
 
@@ -20,15 +22,19 @@ def start(scene: Scene, frame: Frame, patch: Patch) -> None:
 
 
 @export
-def look(scene: Scene, frame: Frame, patch: Patch, elapsed_s: float) -> int:
-    """Give the number of `blobs`, or −1 if the whole view has changed."""
+def look(scene: Scene, frame: Frame, patch: Patch, elapsed_s: float, targets: int) -> int:
+    """Give the number of `blobs`, or −1 if the whole view has changed. The first `targets` of `boxes` are held."""
     take_in(scene, frame, patch)
-    relight(scene)
-    if camera_moved(scene):
+    hold(scene, targets)
+    if camera_moved(scene, relight(scene)):
         restart(scene)
         return -1
-    mark_and_learn(scene, clamp(elapsed_s, 0, 60))
-    return find_blobs(scene)
+    mark(scene, clamp(elapsed_s, 0, 60))
+    learn(scene, clamp(elapsed_s, 0, 60))
+    bridge_plain_things(scene)
+    mend_ghosts(scene)
+    find_blobs(scene)
+    return scene.count
 
 
 @kernel

@@ -7,7 +7,6 @@ import numpy as np
 
 from edge import native
 from edge.config import load_config
-from edge.detect import open_acquirer
 from edge.events.model import load_model
 from edge.runtime.commands import Track
 from edge.runtime.pipeline import Pipeline
@@ -22,13 +21,12 @@ results = {"variant": native.variant()}
 
 for method, acquire, count in RUNS:
     config = load_config({"method": method, "max_targets": 2, "zones": [zone], "acquire": {"method": acquire}})
-    pipeline, acquirer = Pipeline(config, [load_model(MODEL)]), open_acquirer(config.acquire, live=False)
+    pipeline = Pipeline(config, [load_model(MODEL)])
     rows = results[f"{method} {acquire}"] = []
     for index, frame in enumerate(frames[:count]):
-        commands = [(Track(box), {})] if index == 0 and not acquirer else []
-        detections = acquirer and acquirer.look(frame, index / 30, pipeline.targets)
-        messages, steps, _ = pipeline.step(frame, index / 30, commands, detections)
-        unrounded = [[*target.tracker.box, target.tracker.confidence] for target in pipeline.targets]
+        commands = [(Track(box), None)] if index == 0 and acquire == "off" else []
+        messages, steps, _ = pipeline.step(frame, index / 30, commands)
+        unrounded = [[*target.last_box, *target.velocity, target.confidence] for target in pipeline.tracks.targets()]
         rows.append({"messages": messages, "steps": [step.hex() for step in steps.values()], "boxes": unrounded})
 
 print(json.dumps(results))

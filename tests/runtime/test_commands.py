@@ -92,7 +92,7 @@ def test_on_a_terminal_run_shows_progress_and_a_summary(clip, launch):
         ("run clip --log clip/0.png", "is a file"),
         ("run clip --socket clip/0.png", "not a socket"),
         ("run clip --socket " + "s" * 200, "at most 107 bytes"),
-        ("run clip" + " --box 1,1,9,9" * 9, "max_targets is 8"),
+        ("run clip" + " --box 1,1,9,9" * 41, "max_targets is 40"),
         ("run clip --frobnicate", "unrecognized arguments"),
         ("ctl status", "no edgetrack is running"),
         ("ctl track 1,2", "four numbers"),

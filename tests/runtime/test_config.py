@@ -61,7 +61,7 @@ def test_other_ways_of_saving_give_the_clean_result(load, saved):
         ("rotation = 90", "models = []", "line 5: .* belongs at the top"),
         ("max_targets = 2", "rotation = 90", r"line 2: .* belongs under \[camera\]"),
         ("90", "45", "line 5: camera.rotation: 45 is not one of 0, 90, 180, 270"),
-        ("= 2", "= 99", "line 2: max_targets: expected `int` <= 32"),
+        ("= 2", "= 99", "line 2: max_targets: expected `int` <= 64"),
         ("= 2", '= "2"', "line 2: max_targets: expected `int`, got `str`"),
         ("max_targets = 2", "fps = inf", "line 2: fps"),
         ("max_targets = 2", "fps = nan", "line 2: fps"),

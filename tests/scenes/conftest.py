@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.tracks.targets import Targets
+import edge
 
 
 def texture(width, height, seed, grain=8, low=20, high=235):
@@ -19,7 +19,7 @@ class Stage:
 
     def __init__(self):
         self.ground = texture(320, 240, seed=0, grain=12, low=70, high=170)
-        self.targets = Targets()
+        self.tracks = edge.MultiTracker()
         self.frames = 0
 
     @property
@@ -34,16 +34,25 @@ class Stage:
             frame[margin + y : margin + y + h, margin + x : margin + x + w] = cv2.resize(texture(40, 40, seed), (w, h))
         return frame[margin:-margin, margin:-margin].copy()
 
-    def step(self, frame, acquirer=None):
+    def step(self, frame, detections=None):
         self.frames += 1
-        detections = acquirer and acquirer.look(frame, self.time, self.targets)
-        self.targets.update(frame, self.time)
-        if detections is not None:
-            self.targets.observe(detections)
+        self.tracks.update(frame, self.time, detections)
+        return self.boxes()
+
+    def see(self, things, detected=None, label="person", score=0.9):
+        """One frame, in which a detector finds all the things, or the boxes given."""
+        boxes = things.values() if detected is None else detected
+        return self.step(self.draw(things), [(*box, score, label) for box in boxes])
+
+    def look(self, frame, detector):
+        self.frames += 1
+        detections = detector.look(frame, self.time, self.tracks.focus)
+        self.tracks.advance(frame, self.time)
+        self.tracks.observe(detections)
         return self.boxes()
 
     def boxes(self):
-        return {target["id"]: target["box"] for target in self.targets.published()}
+        return {target.id: target.box for target in self.tracks.targets()}
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
+import cv2
 import numpy as np
 import pytest
 
+from edge.detect.free_size import without_shapes
 from edge.detect.yolo import Yolo
+from edge.geometry import iou
 
 onnx = pytest.importorskip("onnx")
 pytest.importorskip("onnxruntime")
@@ -78,29 +81,29 @@ def red_block():
 @pytest.mark.parametrize("family", ["yolox", "yolox-decoded", "v5", "v8", "v8-segments", "suppressed"])
 def test_each_export_gives_the_same_box(tmp_path, family, options):
     model = Yolo(export(tmp_path / "m.onnx", family, **options), ["red block"], 0.5)
-    [found] = model.detect(red_block())
+    [found] = model.detect(red_block(), 1)
     assert found.box == pytest.approx((320, 160, 160, 160))
-    assert (found.label, found.sure) == ("Red_Block", True)
+    assert (found.label, found.score) == ("Red_Block", pytest.approx(0.84, abs=0.01))
 
 
 @pytest.mark.parametrize("family", ["yolox", "v8", "suppressed"])
 def test_other_classes_are_left_alone(tmp_path, family):
-    assert Yolo(export(tmp_path / "m.onnx", family), ["crate"], 0.5).detect(red_block()) == []
+    assert Yolo(export(tmp_path / "m.onnx", family), ["crate"], 0.5).detect(red_block(), 1) == []
 
 
 def test_classes_may_be_typed_as_one_list(tmp_path):
-    assert Yolo(export(tmp_path / "m.onnx", "v8"), ["Crate, red block"], 0.5).detect(red_block())
+    assert Yolo(export(tmp_path / "m.onnx", "v8"), ["Crate, red block"], 0.5).detect(red_block(), 1)
 
 
-def test_a_box_under_the_minimum_score_is_unsure(tmp_path):
-    [found] = Yolo(export(tmp_path / "m.onnx", "v8"), ["1"], 0.9).detect(red_block())
-    assert not found.sure
+def test_a_box_under_the_minimum_score_is_still_given(tmp_path):
+    [found] = Yolo(export(tmp_path / "m.onnx", "v8"), ["1"], 0.9).detect(red_block(), 1)
+    assert found.score < 0.9
 
 
 def test_grey_and_four_channel_frames_are_taken(tmp_path):
     model, frame = Yolo(export(tmp_path / "m.onnx", "v8"), ["1"], 0.5), red_block()
-    assert model.detect(np.dstack([frame, frame[..., :1]])) == model.detect(frame)
-    assert model.detect(frame[..., 2]) == model.detect(frame[..., 2:]) == []
+    assert model.detect(np.dstack([frame, frame[..., :1]]), 1) == model.detect(frame, 1)
+    assert model.detect(frame[..., 2], 1) == model.detect(frame[..., 2:], 1) == []
 
 
 def test_an_unknown_class_is_refused_with_the_choices(tmp_path):
@@ -128,3 +131,29 @@ def test_a_file_that_is_no_model_is_refused_in_one_line(tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
     with pytest.raises(ValueError, match='not "motion"'):
         Yolo(tmp_path / "moton", ["person"], 0.5)
+
+
+def test_what_else_was_seen_is_told_until_something_wanted_is(tmp_path):
+    model = Yolo(export(tmp_path / "m.onnx", "v8"), ["crate"], 0.5)
+    model.detect(red_block(), 1)
+    assert model.others_seen() == ["Red_Block"]
+
+
+def test_freeing_the_size_changes_only_the_shapes(tmp_path):
+    model = onnx.load(export(tmp_path / "m.onnx", "yolox"))
+    freed = onnx.load_from_string(without_shapes(model.SerializeToString()))
+    for value in (*model.graph.input, *model.graph.output):
+        value.type.tensor_type.ClearField("shape")
+    assert freed == model
+
+
+def test_a_model_with_its_grid_baked_in_keeps_its_size(tmp_path):
+    assert Yolo(export(tmp_path / "m.onnx", "v8"), ["1"], 0.5).input_size(40, 40) == (WIDTH, HEIGHT)
+
+
+def test_the_real_model_takes_any_size_and_finds_the_same(data):
+    model = Yolo(data / "models/yolox_nano.onnx", ["person"], 0.5)
+    frame = cv2.VideoCapture(str(data / "events/falls/person3-fall20.mp4")).read()[1]
+    assert model.input_size(100, 40) == (128, 64)
+    large, small = (model.detect(frame, side / frame.shape[1])[0].box for side in (416, 224))
+    assert iou(large, small) > 0.8

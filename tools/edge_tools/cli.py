@@ -17,10 +17,18 @@ COMMANDS = {
     "train": "learn an early event detector from logs, videos or CSV streams",
     "eval events": "measure an event model on labelled data",
     "eval tracking": "measure trackers on a dataset",
+    "get": "download a known model, such as the detector yolox-nano",
     "bench": "time the tracker on this machine",
     "doctor": "check the camera, the installation and the config",
 }
-EXTRAS = {"onnxruntime": "onnx", "daqp": "tools", "sklearn": "tools", "tqdm": "tools", "matplotlib": "tools"}
+EXTRAS = {
+    "onnxruntime": "onnx",
+    "trackeval": "scenes",
+    "daqp": "tools",
+    "sklearn": "tools",
+    "tqdm": "tools",
+    "matplotlib": "tools",
+}
 OPENCV_SETTINGS = {
     "OPENCV_LOG_LEVEL": "OFF",  # our sources say what is wrong in one line
     "OPENCV_FFMPEG_LOGLEVEL": "-8",

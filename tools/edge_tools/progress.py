@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from edge.geometry import Image
     from edge.messages import Message
     from edge.outputs.log.writer import LogWriter
+    from edge.settings.acquire import AcquireConfig
     from edge.sources import Source
 
 REDRAW_S = 0.1
@@ -46,7 +47,7 @@ class Progress(Output):
     def say(self, line: str) -> None:
         self._write("\r\x1b[K" * self._terminal + line + "\n")
 
-    def summarise(self, log: LogWriter | None, acquired_by: str | None) -> None:
+    def summarise(self, log: LogWriter | None, acquire: AcquireConfig, others_seen: list[str]) -> None:
         if not self._frame:
             self.say("No frame came.")
             return
@@ -56,8 +57,11 @@ class Progress(Output):
         self.say("\nSummary")
         self.say(f"  frames   {frames} in {took_s:.1f} s ({frames / took_s:.0f} a second){dropped}")
         self.say(f"  targets  {told.targets}" + (f", lost ×{told.losses}" if told.losses else ""))
-        if not told.targets and acquired_by == "motion":
+        if not told.targets and acquire.method == "motion":
             self.say("           Motion needs a fixed camera. Else give --box X,Y,W,H, or drag one with --view.")
+        elif not told.targets and acquire.detector:
+            seen = f"It saw: {', '.join(others_seen)}. Choose with --class." if others_seen else "It saw nothing else."
+            self.say(printable(f"           The detector found no {' or '.join(acquire.classes)}. {seen}"))
         self.say(printable(f"  events   {events or 'none'}"))
         if log and (log.unlogged or log.problems):
             self.say(printable(f"  log      {log.unlogged} messages were lost; {''.join(log.problems) or log.folder}"))

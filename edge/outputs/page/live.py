@@ -117,15 +117,15 @@ class Page(Output):
                 for picture in self._after(seen.frame["frame"]):
                     seen, image = picture, decode(picture.jpeg)
                     tracker.update(image)
-            return self._ask({"command": "track", "box": list(drag.box)}, earlier=[image], tracker=tracker)
+            return self._ask({"command": "track", "box": list(drag.box)}, tracker.hand_over())
 
     def _after(self, frame: int) -> list[Picture]:
         with self._changed:
             return [picture for picture in self._recent.pictures if picture.frame["frame"] > frame]
 
-    def _ask(self, command: Message, **extras: Any) -> Answer:
+    def _ask(self, command: Message, *handover: object) -> Answer:
         replies: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._submit(command, replies.put, **extras)
+        self._submit(command, replies.put, *handover)
         try:
             reply = replies.get(timeout=REPLY_S)
         except queue.Empty:

@@ -92,7 +92,7 @@ class Doctor:
         return f"loads from {Path(load_picamera2().__file__).parent}"
 
     def models(self) -> str:
-        from edge.detect import open_acquirer
+        from edge.detect import open_detector
         from edge.events.model import load_model
         from edge.events.monitor import Monitor
 
@@ -100,10 +100,10 @@ class Doctor:
         models = [load_model(path) for path in config.models]
         Monitor(config.zones, models)
         try:
-            open_acquirer(config.acquire, live=False)
+            open_detector(config.acquire, live=False)
         except ModuleNotFoundError:
             raise ImportError("a detector needs onnxruntime: systemd/install.sh --extras onnx") from None
-        files = [*config.models, *{config.acquire.method or "off"} - {"off", "motion"}]
+        files = [*config.models, *filter(None, [config.acquire.detector])]
         if self._path == SERVICE_CONFIG and (
             hidden := [file for file in files if file.startswith(("/home/", "/root/"))]
         ):

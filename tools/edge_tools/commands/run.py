@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", nargs="?", metavar="SOURCE", help=KINDS)
     add("--box", dest="boxes", action="append", type=arguments.box, metavar="X,Y,W,H", help="follow this; may repeat")
-    add("--acquire", metavar="motion|off|DETECTOR.onnx", help="pick up targets; motion, if there is no box")
+    add("--acquire", metavar="motion|off|yolox-nano|FILE.onnx", help="pick up targets; motion, if there is no box")
     add("--class", dest="classes", action="append", metavar="NAME", help="what a detector picks up (person)")
     add("--model", dest="models", action="append", metavar="FILE", help="an event model; may repeat")
     add("--method", metavar="NAME", help="dlcs, dlcs-paper, scale-dlcs-paper, tensor or tensor-transfer")
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
             runtime.close(CLOSE_S if signals.stop or source.live else FILE_CLOSE_S)
         if lines and lines.broken:
             raise BrokenPipeError
-        progress.summarise(runtime.outputs.log, runtime.config.acquire.method)
+        progress.summarise(runtime.outputs.log, runtime.config.acquire, runtime.others_seen)
     if source.lingers:  # finalising Python around a thread that is inside a driver can abort, or hang
         sys.stdout.flush()
         os._exit(0)
@@ -112,7 +112,7 @@ def _configure(args: argparse.Namespace, source: Source | None = None) -> Config
     boxes = config.boxes or (() if config.acquire.method else source.boxes)
     method = config.acquire.method or ("off" if boxes else "motion")
     if args.classes and method in ("motion", "off"):
-        raise ValueError("--class needs a detector: add --acquire DETECTOR.onnx")
+        raise ValueError("--class needs a detector: add --acquire yolox-nano")
     return load_config(
         config, {"boxes": boxes, "models": config.models or source.models, "acquire": {"method": method}}
     )

@@ -70,7 +70,7 @@ class Rerun:
             events = self._update(frame)
             closed = last and self._run.spans[-1][1] == math.inf
             if closed and not (_alike(events, logged) and frame["events"] == under_way):  # as in a log cut short
-                events += self._monitor.finish()
+                events += map(dict, self._monitor.finish())
             if not _alike(events, logged):
                 frame["seq"] += self._shift
                 yield frame
@@ -99,14 +99,15 @@ class Rerun:
         if not self._hello.get("size"):
             raise ValueError(f"the heading of run {self._run.number} is damaged, so its frame size is unknown")
         size, steps = tuple(self._hello["size"]), frame.pop("steps", {})
-        fields, events = self._monitor.update(frame["time"], size, frame["targets"], steps)
+        found, events = self._monitor.update(frame["time"], size, frame["targets"], steps)
+        fields: Message = dict(found)
         frame["zones"] = fields["zones"]
         for key in ("events", "scores"):
             if key in frame or key in fields:
                 logged = frame.get(key, [])
                 now = fields.get(key, []) + [entry for entry in logged if not self._gives(entry)]
                 frame[key] = logged if _alike(now, logged) else now
-        return events
+        return [dict(event) for event in events]
 
     def _configure(self, logged: Message) -> None:
         if self._models and logged["steps"]["version"] != STEP_VERSION:

@@ -67,28 +67,31 @@ def _join_tables(paths: list[Path], inputs: Sequence[str] | None) -> Recordings:
 
 def track(source: Source, config: Config) -> Iterator[Message]:
     """Follow what is in a video as `run` would, and give the messages that its log would hold."""
-    from edge.detect import open_acquirer
+    from edge.detect import open_detector
+    from edge.geometry import checked_frame
     from edge.runtime.commands import Track
     from edge.runtime.pipeline import Pipeline
 
     method = config.acquire.method or ("off" if config.boxes else "motion")
-    pipeline = Pipeline(msgspec.structs.replace(config, zones=()))
-    acquirer = open_acquirer(msgspec.structs.replace(config.acquire, method=method), live=False)
+    acquire, ignored = (
+        msgspec.structs.replace(config.acquire, method=method),
+        [zone for zone in config.zones if zone.ignore],
+    )
+    pipeline = Pipeline(msgspec.structs.replace(config, zones=tuple(ignored), acquire=acquire))
+    detector = open_detector(acquire, live=False)
     frames = tqdm(source, source.name, source.length, unit=" frames", disable=None, leave=False)
-    with closing(acquirer) if acquirer else nullcontext():
-        for image, time in filter(None, frames):
-            first, size = not pipeline.frames, (image.shape[1], image.shape[0])
+    with closing(detector) if detector else nullcontext():
+        for frame, seconds in filter(None, frames):
+            image, time, first = checked_frame(frame), round(seconds, 6), not pipeline.frames
             if first:
-                yield {"type": "hello", "board": "", "run": 0, "size": size}
-                if acquirer:
-                    acquirer.ignore([zone.fitted(size).points for zone in config.zones if zone.ignore])
-            detections = acquirer.look(image, time, pipeline.targets) if acquirer else None
-            commands: list[tuple[Track, Message]] = [(Track(box), {}) for box in config.boxes] if first else []
-            messages, steps, replies = pipeline.step(image, round(time, 6), commands, detections)
+                yield {"type": "hello", "board": "", "run": 0, "size": (image.shape[1], image.shape[0])}
+            detections = detector.look(image, time, pipeline.tracks.focus) if detector else None
+            commands = [(Track(box), None) for box in config.boxes] if first else []
+            messages, steps, replies = pipeline.step(image, time, commands, detections)
             for reply in replies:
                 if not reply["ok"]:
                     raise ValueError(f"{source.name}: {reply['error']}")
-            yield messages[0] | {"steps": steps}
+            yield {**messages[0], "steps": steps}
     if source.problem:
         logging.warning("%s", source.problem)
 

@@ -1,0 +1,49 @@
+"""A thing that a person chose. Nothing else may know what it is, so its own tracker follows it and searches for it."""
+
+from edge.follow.recovery import Recovery
+from edge.follow.recovery import State as Following
+from edge.geometry import Box, Image, Size, centre, iou, touches_edge
+from edge.tracks.kalman import Kalman
+from edge.tracks.track import FOLLOWER_ERROR, Origin, State, Track
+
+GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
+AGILITY = 2.0  # in place of the filter's usual acceleration: what people choose is often quicker than a walker
+
+
+class ChosenTrack(Track):
+    def __init__(self, recovery: Recovery, time: float) -> None:
+        super().__init__(Origin.CHOSEN, recovery.box, time, FOLLOWER_ERROR)
+        self.state, self.follower, self._recovery = State.TRACKING, recovery.follower, recovery
+        self.filter.acceleration = AGILITY
+
+    def propose(self, image: Image) -> None:
+        """And commit at once."""
+        recovery, was_lost = self._recovery, self.state is not State.TRACKING
+        if (workspace := recovery.follower.workspace).image is not image:  # one that was handed over has its own
+            workspace.see(image)
+        recovery.follow()
+        self.confidence = recovery.confidence
+        if recovery.state is Following.LOST:
+            self.box = self.last_box
+            if not was_lost:
+                self.state = State.LEFT if touches_edge(self.box, workspace.size) else State.LOST
+            return
+        box = recovery.box
+        if was_lost:
+            self.filter = Kalman(box, FOLLOWER_ERROR, AGILITY)
+        self.filter.w, self.filter.h = box[2:]
+        self.filter.update_centre(*centre(box), FOLLOWER_ERROR)
+        self.state, self.box, self.seen_at = State.TRACKING, box, self.time
+
+    def take(self, box: Box, error: float, size: Size) -> None:
+        if self.state is not State.TRACKING or iou(box, self.box) < GOOD_IOU:
+            self._recovery.correct(box)
+            self.state, self.box, self.confidence = State.TRACKING, box, self._recovery.confidence
+            self.filter.x, self.filter.y = centre(box)
+        self.seen_at = self.measured_at = self.time
+
+    def rescale(self, x_factor: float, y_factor: float) -> None:
+        self.follower = None  # the recovery rescales it
+        super().rescale(x_factor, y_factor)
+        self.follower = self._recovery.follower
+        self._recovery.rescale(x_factor, y_factor)
