@@ -9,6 +9,9 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 # The kernels have a rule of their own below, so the install leaves them out.
 INSTALL := HATCH_BUILD_NO_HOOKS=true "$(BIN)/pip" install --quiet
+# These ask for another build of OpenCV, which would overwrite ours.
+WITHOUT_DEPS_dev := "trackeval==1.3.*"
+WITHOUT_DEPS_bench := trackers
 KERNEL_SOURCE := $(wildcard kernels/*.py kernels/*/*.py)
 KERNELS := $(patsubst kernels/%/exports.py,edge/compiled/.%.built,$(wildcard kernels/*/exports.py))
 READY := .venv/.build $(KERNELS)
@@ -49,6 +52,10 @@ demo-model: $(DEV) ## train the demo's event model again
 
 bench-tracking: $(DEV) ## measure the trackers on the footage in DATA
 	python benchmarks/tracking.py "$(DATA)"
+
+bench-scenes: $(DEV) .venv/.bench ## compare whole scenes in DATA with ByteTrack and OC-SORT, and time waiting and crowds
+	python -m benchmarks.scenes "$(DATA)"
+	python benchmarks/acquisition.py "$(DATA)/models/yolox_nano.onnx"
 
 bench-events: $(DEV) .venv/.bench ## compare MMED with its rivals on the event sets in DATA
 	python benchmarks/events.py "$(DATA)"
@@ -98,6 +105,7 @@ clean: ## remove all that was built
 
 .venv/.dev .venv/.bench .venv/.fuzz: .venv/.%: .venv/.build
 	$(INSTALL) --editable ".[$*]"
+	$(if $(WITHOUT_DEPS_$*),$(INSTALL) --no-deps $(WITHOUT_DEPS_$*))
 	@touch $@
 
 edge/compiled/.%.built: $(KERNEL_SOURCE) | .venv/.build

@@ -34,7 +34,7 @@ Target = TypedDict(
         "score": NotRequired[float],
         "angle": NotRequired[float],
         "last_box": NotRequired[list[float]],  # while lost
-        "left": NotRequired[bool],  # it was lost by going out of the picture
+        "left": NotRequired[bool],  # it has gone: out of the picture, or from a place that is now empty
         "first_box": NotRequired[list[float]],  # on its first frame: where it was before it had an id
         "at_start": NotRequired[bool],  # on its first frame: it was there when the run began
     },
@@ -70,12 +70,19 @@ class Frame(Findings):
     targets: list[Target]
 
 
-class Event(UnderWay):
-    type: Literal["event"]
-    seq: NotRequired[int]  # given when it is published
+_Classed = TypedDict("_Classed", {"class": NotRequired[str]})
+
+
+class Event(UnderWay, _Classed):
+    type: Literal["event", "muted"]  # the second for one that a zone's `cooldown_s` keeps from alerting
+    seq: NotRequired[int]  # given when it is published, as is `wall`
+    wall: NotRequired[float]  # seconds since 1970
     phase: Literal["start", "end"]
     time: float
     score: float
+    box: NotRequired[list[float]]  # where its target is, or was last seen
+    direction: NotRequired[str]  # of a `cross`
+    at_start: NotRequired[bool]  # its target was already in the zone when the run began
 
 
 class Status(TypedDict):
@@ -92,6 +99,8 @@ class Status(TypedDict):
     dropped: int  # frames of a live source skipped in this run
     unlogged: int  # messages of this run that did not reach the disk
     problems: list[str]
+    zones: dict[str, str]  # each one's state, which is `unknown` while no picture comes
+    counts: dict[str, dict[str, int]]  # of each zone in this run: a line's directions, or `enter` and `present`
 
 
 class Mark(TypedDict):

@@ -4,9 +4,10 @@ umask 022
 
 usage() {
     cat <<END
-Install, upgrade or remove the edgetrack service. Its config and log are never touched.
+Install, upgrade or remove the edgetrack service. Its log and your settings are never touched.
 
 usage: sudo $0 [OPTION]...
+  --detector      pick up people with a detector, in place of motion: fetch yolox-nano, and name it in the config
   --extras LIST   also install these extras: onnx, tools or onnx,tools
   --user NAME     the user that the service runs as (default: edgetrack, which is created)
   --prefix DIR    where the program goes (default: /opt/edgetrack)
@@ -22,7 +23,7 @@ fail() {
 
 source=$(cd "$(dirname "$0")/.." && pwd)
 python=/usr/bin/python3 # the one that apt's picamera2 is for
-root='' user='' prefix='' extras='' action=install_all
+root='' user='' prefix='' extras='' detector='' action=install_all
 
 while [ $# -gt 0 ]; do
     case $1 in
@@ -40,6 +41,10 @@ while [ $# -gt 0 ]; do
         esac
         shift
         ;;
+    --detector)
+        detector=yolox-nano
+        case ${2--} in -*) ;; *) detector=$2 && shift ;; esac
+        ;;
     --uninstall) action=uninstall ;;
     -h | --help) usage && exit ;;
     *) fail "there is no option $1 (see --help)" ;;
@@ -51,6 +56,7 @@ unit=$root/etc/systemd/system/edgetrack.service
 users=$root/etc/sysusers.d/edgetrack.conf
 config=$root/etc/edgetrack/config.toml
 command=$root/usr/local/bin/edgetrack
+models=$root/usr/local/share/edgetrack/models
 
 # An upgrade or removal keeps to what the last install chose.
 installed() { [ ! -f "$unit" ] || sed -n "s|$1|\\1|p" "$unit"; }
@@ -61,6 +67,8 @@ mark=$venv/.installed-by-edgetrack
 
 case $user in root | [!a-z_]* | *[!a-z0-9_-]*) fail "--user $user: give the name of an unprivileged user" ;; esac
 case $extras in '' | '[onnx]' | '[tools]' | '[onnx,tools]' | '[tools,onnx]') ;; *) fail "the extras are onnx and tools" ;; esac
+case $detector in '' | yolox-nano) ;; *) fail "--detector $detector: the one that can be fetched is yolox-nano" ;; esac
+case $detector$extras in yolox-nano) extras='[onnx]' ;; 'yolox-nano[tools]') extras='[onnx,tools]' ;; esac
 case $prefix in
 [!/]* | *[!A-Za-z0-9/._-]*) fail "--prefix $prefix: give an absolute path of letters, digits and . _ -" ;;
 /home/* | /root/* | /tmp/* | /var/tmp/*) fail "--prefix $prefix: the service may not see home or temporary folders" ;;
@@ -114,11 +122,21 @@ install_service() {
     sed "s|/opt/edgetrack|$prefix|; s|^User=.*|User=$user|" "$source/systemd/edgetrack.service" >"$unit"
 }
 
+install_detector() {
+    EDGETRACK_MODELS=$models "$venv/bin/edgetrack" get "$detector" >/dev/null
+    if grep -q '^#method = "motion"$' "$config" && ! grep -q '^method' "$config"; then
+        sed -i "s|^#method = \"motion\"\$|method = \"$detector\"|" "$config"
+    elif ! grep -q "^method = \"$detector\"" "$config"; then
+        echo "To use the detector, put method = \"$detector\" under [acquire] in /etc/edgetrack/config.toml."
+    fi
+}
+
 install_all() {
     "$python" "$source/kernels/host.py"
     [ -n "$root" ] || install_packages
     install_program
     install_service
+    [ -z "$detector" ] || install_detector
     [ -z "$root" ] || return 0
     systemctl daemon-reload
     systemctl enable --quiet edgetrack
@@ -129,7 +147,7 @@ install_all() {
 uninstall() {
     [ -f "$unit" ] || [ -e "$mark" ] || fail "edgetrack is not installed"
     [ -n "$root" ] || [ ! -f "$unit" ] || systemctl disable --now --quiet edgetrack
-    rm -rf "$venv" "$unit" "$users" "$command"
+    rm -rf "$venv" "$unit" "$users" "$command" "$(dirname "$models")"
     [ -n "$root" ] || systemctl daemon-reload
     echo "Removed. The config in /etc/edgetrack, the log in /var/lib/edgetrack, and their user and group are kept."
 }

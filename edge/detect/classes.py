@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Sequence
 
+from edge.settings.zones import plain_class
+
 COCO = (
     "person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,stop sign,parking meter,"
     "bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,backpack,umbrella,handbag,tie,suitcase,frisbee,"
@@ -22,15 +24,11 @@ def default_names(count: int) -> list[str]:
 def class_numbers(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     """Where each wanted class, given by name in any letter case or by number, is among `names`."""
     numbers = {str(number): number for number in range(len(names))}
-    numbers |= {_plain(name): number for number, name in enumerate(names)}
-    wanted = [part for name in wanted for part in ([name] if _plain(name) in numbers else name.split(","))]
+    numbers |= {plain_class(name): number for number, name in enumerate(names)}
+    wanted = [part for name in wanted for part in ([name] if plain_class(name) in numbers else name.split(","))]
     for name in wanted:
-        if _plain(name) not in numbers:
-            close = difflib.get_close_matches(_plain(name), names, n=1)
+        if plain_class(name) not in numbers:
+            close = difflib.get_close_matches(plain_class(name), names, n=1)
             hint = f'did you mean "{close[0]}"?' if close else f"choose with --class from {', '.join(names[:80])}"
             raise ValueError(f'it has no class "{name}": {hint}')
-    return sorted({numbers[_plain(name)] for name in wanted})
-
-
-def _plain(name: str) -> str:
-    return name.strip().casefold().replace("_", " ")
+    return sorted({numbers[plain_class(name)] for name in wanted})

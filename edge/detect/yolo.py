@@ -55,6 +55,7 @@ class Yolo:
             self._wanted = np.array(class_numbers(classes, self._names))
         except (ValueError, RuntimeError) as error:
             raise ValueError(f"{path}: {error}") from None
+        self.classes = [self._names[number] for number in self._wanted]
         self._step = self._layout.strides[-1] if self._take_any_size(path, len(names)) else 0
 
     def input_size(self, width: float, height: float) -> Size:

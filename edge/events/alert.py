@@ -1,26 +1,46 @@
 """One event of one target: a `start` message, a time under way, and an `end` message."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from edge.messages import Event, UnderWay
 
+IsMuted = Callable[[float, str, str | None], bool]  # of a time, an event's name and its direction
+
 
 class Alert:
-    def __init__(self, name: str, target: int | None, zone: str | None = None) -> None:
-        self._name, self._target, self._zone = name, target, zone
+    def __init__(self, name: str, target: int | None, zone: str | None = None, is_muted: IsMuted | None = None) -> None:
+        self._name, self._target, self._zone, self._is_muted = name, target, zone, is_muted
+        self._start: Event | None = None
+        self.is_on = False
         self.under_way: UnderWay | None = None  # what a frame message says of it
 
-    def start(self, time: float, began: float, score: float = 1.0) -> Event:
-        self.under_way = {"name": self._name, "target": self._target, "began": min(round(began, 3), time)}
+    def start(self, time: float, began: float, score: float = 1.0, direction: str | None = None) -> Event:
+        """A muted event is counted and logged, under another type, and alerts nobody."""
+        name, target, began = self._name, self._target, min(round(began, 3), time)
+        muted = self._is_muted and self._is_muted(time, name, direction)
+        kind: Literal["event", "muted"] = "muted" if muted else "event"
+        under_way: UnderWay = {"name": name, "target": target, "began": began}
+        event: Event = {
+            "type": kind,
+            "name": name,
+            "target": target,
+            "began": began,
+            "phase": "start",
+            "time": time,
+            "score": round(score, 3),
+        }
         if self._zone:
-            self.under_way["zone"] = self._zone
-        return _message(self.under_way, "start", time, score)
+            event["zone"] = under_way["zone"] = self._zone
+        if direction:
+            event["direction"] = direction
+        self._start, self.is_on, self.under_way = event.copy(), True, None if muted else under_way
+        return event
 
     def end(self, time: float, score: float = 1.0) -> list[Event]:
-        """The `end` message, if the event is under way."""
-        ended, self.under_way = self.under_way, None
-        return [_message(ended, "end", time, score)] if ended else []
-
-
-def _message(event: UnderWay, phase: Literal["start", "end"], time: float, score: float) -> Event:
-    return {"type": "event", **event, "phase": phase, "time": time, "score": round(score, 3)}  # type: ignore[typeddict-item]  # no `seq` yet
+        """The `end` message, if the event is on."""
+        if (event := self._start) is None:
+            return []
+        self._start, self.is_on, self.under_way = None, False, None
+        event["phase"], event["time"], event["score"] = "end", time, round(score, 3)
+        return [event]

@@ -12,7 +12,8 @@ from edge.events.compiled import Compiled, outline
 from edge.events.detector import Watch
 from edge.events.model import MAX_EVENTS, Model
 from edge.events.steps import STEP_CHANNELS, step_units
-from edge.events.visits import ZoneWatch
+from edge.events.subjects import Subjects
+from edge.events.zone_watch import ZoneWatch
 from edge.geometry import Box, Size, centre
 from edge.messages import Event, Findings
 from edge.settings.zones import MAX_ZONES, Zone
@@ -60,6 +61,8 @@ class Monitor:
         self._first_size: Size | None = None
         self.size: Size | None = None
         self._time = 0.0
+        self._subjects = Subjects()
+        self.problems: list[str] = []
         self.reconfigure(zones, models)
 
     def reconfigure(self, zones: Sequence[Zone], models: Sequence[Model]) -> None:
@@ -84,20 +87,32 @@ class Monitor:
             self.fit(size)
         messages, self._pending = self._pending, []
         fields: Findings = {"zones": {}, "events": []}
-        if self._zones:
-            messages += self._update_zones(time, {target["id"]: target["box"] for target in targets}, fields)
+        if self._zones or self._models:
+            self._subjects.update(targets)
+        for zone in self._zones:
+            messages += zone.update(time, self._subjects.now)
+            fields["zones"][zone.zone.name] = zone.state
+            fields["events"] += zone.under_way()
         if self._models:
             messages += self._update_models(time, steps, fields)
-        return fields, messages
+        return fields, self._subjects.describe(messages)
 
     def finish(self) -> list[Event]:
         """End every event that is under way."""
         messages, self._pending = self._pending, []
         for zone in self._zones:
-            messages += zone.update(self._time, {})
+            messages += zone.finish(self._time)
         for model in self._models:
             messages += model.update(self._time, {})
-        return messages
+        return self._subjects.describe(messages)
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        return {zone.zone.name: dict(zone.counts) for zone in self._zones}
+
+    def states(self, is_blind: bool) -> dict[str, str]:
+        """As of the last frame. Nothing is known of a zone while no picture comes."""
+        known = {} if is_blind else {zone.zone.name: zone.state for zone in self._zones}
+        return {zone.name: known.get(zone.name, "unknown") for zone in self.zones if not zone.ignore}
 
     def distance(self, box: Box) -> float:
         """In pixels, to the nearest zone that gives events."""
@@ -105,16 +120,6 @@ class Monitor:
 
     def ignores(self, box: Box) -> bool:
         return any(not native.load("events").distance(zone, *centre(box), 0, 0) for zone in self._ignored)
-
-    def _update_zones(self, time: float, boxes: dict[int, Any], fields: Findings) -> list[Event]:
-        messages = []
-        for zone in self._zones:
-            messages += zone.update(time, boxes)
-            fields["zones"][zone.zone.name] = zone.state
-            for visit in zone.visits.values():
-                if under_way := visit.inside.under_way or visit.approach.under_way:
-                    fields["events"].append(under_way)
-        return messages
 
     def _update_models(self, time: float, steps: Mapping[int, bytes], fields: Findings) -> list[Event]:
         messages = []
@@ -134,15 +139,12 @@ class Monitor:
         self._first_size = self._first_size or size
         drawn = [zone if zone.size else zone.fitted(self._first_size) for zone in self._given]
         old = {watch.zone: watch for watch in self._zones}
-        self._zones = []
-        for zone in drawn:
-            if not zone.ignore:
-                kept = old.pop(zone, None)
-                self._zones.append(kept or ZoneWatch(zone))
-                if not kept or size != self.size:
-                    self._zones[-1].resize(size)
+        for watch in old.values() if size != self.size else ():
+            watch.resize(size)
+        self._zones = [old.pop(zone) if zone in old else ZoneWatch(zone, size) for zone in drawn if not zone.ignore]
         for watch in old.values():
-            self._pending += watch.update(self._time, {})
+            self._pending += watch.finish(self._time)
+        self.problems = [problem for zone in self._given if (problem := zone.misfit(self._first_size))]
         for model in self._models:
             model.resize(size)
         self.zones, self.size = tuple(zone.fitted(size) for zone in drawn), size

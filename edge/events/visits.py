@@ -1,130 +1,89 @@
-"""What targets do at a zone: approach, enter and leave a polygon, or cross a line."""
+"""What one target does at one zone: approach it, enter, linger in and leave a polygon, or cross a line."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 
-from edge import native
 from edge.events.alert import Alert
-from edge.events.compiled import outline
+from edge.events.approach import PATH_S, SETTLE_S, Approach
+from edge.events.passage import Crossing, Line, Passage
+from edge.geometry import Box, size_of
 from edge.messages import Event
-from edge.settings.zones import Zone
+from edge.settings.zones import Point, Zone
 
-SETTLE_S = 0.3  # a target has left when it has been out this long, so that a box trembling on the edge enters once
-PATH_S = 1.0  # across a longer loss, the path between two sightings is not known
-SPEED_S = 0.25  # closing speed is smoothed over this: longer is steadier, but later
-CALL_OFF = 1.5  # an approach ends when the target is this many times `approach_s` away
-
-
-class Closing:
-    """How soon a distance will be nothing, at the rate at which it has been shrinking."""
-
-    def __init__(self) -> None:
-        self._time = -math.inf
-        self._distance = self._speed = self._age_s = 0.0
-
-    def eta_s(self, time: float, distance: float) -> float:
-        interval = time - self._time
-        if interval > PATH_S or not (distance and self._distance):
-            self._speed = self._age_s = 0.0
-        elif interval > 0:  # a plain mean at first, so that a new target is not taken to start from rest
-            memory_s = min(self._age_s, SPEED_S)
-            self._speed = (self._speed * memory_s + self._distance - distance) / (memory_s + interval)
-            self._age_s += interval
-        self._time, self._distance = time, distance
-        return distance / self._speed if self._speed > 0 and self._age_s >= SPEED_S else math.inf
+CLEAR_OF = 0.1  # sizes from a polygon; one who stays nearer is only swaying on its edge...
+HOVER_S = 3.0  # ...unless that lasts
 
 
 class Visit:
-    """One target at one zone."""
+    def __init__(self, zone: Zone, target: int, alert: Callable[[int, str], Alert], at_start: bool) -> None:
+        self._zone, self._new_alert = zone, partial(alert, target)
+        self.stay, self.approach, self.linger = map(self._new_alert, ("enter", "approach", "linger"))
+        self.box: Box | None = None  # where it was last seen, if the path from there may be known
+        self.seen_at = self._inside_at = self._entered_at = -math.inf
+        self.at_start = at_start  # it was in the zone when the run began, and has not left since
+        self._approach = Approach(zone.approach_s)
+        self._passage: Passage | None = None
 
-    def __init__(self, zone: Zone, target: int) -> None:
-        self.zone, self.target = zone, target
-        self.inside = Alert("enter" if zone.polygon else "cross", target, zone.name)
-        self.approach = Alert("approach", target, zone.name)
-        self.seen_at = self._touched_at = self._near_at = -math.inf
-        self.box: Sequence[float] = ()
-        self.lost_inside = self.appeared_inside = False
-        self._closing = Closing()
+    def see(self, time: float, box: Box, distance: float, passed_through: bool) -> list[Event]:
+        """`passed_through` says that the path from the last box cut the zone."""
+        touches = passed_through or not distance
+        self._inside_at = time if touches else self._inside_at
+        self.at_start = self.at_start and (self.stay.is_on or not distance)
+        events = self._foresee(time, box, 0.0 if touches or self.stay.is_on else distance)
+        if self._zone.polygon:
+            events += self._be_inside(time) if touches else self._be_outside(time, box, distance)
+        self.box, self.seen_at = box, time
+        return events
 
-    def update(self, time: float, distance: float, touching: bool) -> list[Event]:
-        messages = []
-        if touching:
-            self._touched_at = time
-            if not self.inside.under_way:
-                messages = [*self.approach.end(time), self.inside.start(time, time)]
-        elif self.inside.under_way and time - self._touched_at >= SETTLE_S:
-            messages = self.inside.end(time)
-            if self.zone.polygon:
-                leave = Alert("leave", self.target, self.zone.name)
-                messages += [leave.start(time, self._touched_at), *leave.end(time)]
-        if self.zone.approach_s:
-            messages += self._foresee(time, distance)
-        self.seen_at = time
-        return messages
+    def follow(self, time: float, line: Line, box: Box, first_box: Box | None, at_start: bool) -> list[Event]:
+        self._passage = self._passage or Passage(line, first_box or box, at_start)
+        return self._cross(time, self._passage.move(time, box))
 
-    def forget_path(self) -> None:
-        self.seen_at, self._closing = -math.inf, Closing()
+    def is_inside(self, time: float) -> bool:
+        """In a polygon, seen or not; or seen on a line."""
+        return self.stay.is_on if self._zone.polygon else self.seen_at == time and time - self._inside_at < SETTLE_S
+
+    def lose(self, time: float) -> list[Event]:
+        return self.approach.end(time) if time - self.seen_at > PATH_S else []
+
+    def go_away(self, time: float, velocity: Point | None = None) -> list[Event]:
+        """It has left, with a `velocity` if that was out of the picture."""
+        crossing = self._passage.leave(time, velocity) if self._passage and velocity else None
+        return self._cross(time, crossing) + self.approach.end(time) + (self._leave(time) if self.stay.is_on else [])
 
     def finish(self, time: float) -> list[Event]:
-        return self.approach.end(time) + self.inside.end(time)
+        return self.approach.end(time) + self.linger.end(time) + self.stay.end(time)
 
-    def _foresee(self, time: float, distance: float) -> list[Event]:
-        eta_s = self._closing.eta_s(time, 0.0 if self.inside.under_way else distance)
-        if eta_s < self.zone.approach_s * CALL_OFF:
-            self._near_at = time
-        if eta_s < self.zone.approach_s and not self.approach.under_way:
-            return [self.approach.start(time, time)]
-        return self.approach.end(time) if time - self._near_at >= SETTLE_S else []
+    def forget_path(self) -> None:
+        self.box, self._passage, self._approach = None, None, Approach(self._zone.approach_s)
 
+    def _foresee(self, time: float, box: Box, distance: float) -> list[Event]:
+        if not self._zone.approach_s:
+            return []
+        if not self._approach.is_on(time, distance, size_of(box), self.approach.is_on):
+            return self.approach.end(time)
+        return [] if self.approach.is_on else [self.approach.start(time, time)]
 
-class ZoneWatch:
-    """One zone and every target. Its `state` is `occupied`, `clear`, or `unknown` once a target was lost inside."""
+    def _be_inside(self, time: float) -> list[Event]:
+        if not self.stay.is_on:
+            self._entered_at = time
+            return [self.stay.start(time, time)]
+        if self._zone.linger_s and not self.linger.is_on and time - self._entered_at >= self._zone.linger_s:
+            return [self.linger.start(time, self._entered_at)]
+        return []
 
-    def __init__(self, zone: Zone) -> None:
-        self.zone, self.state = zone, "clear"
-        self.visits: dict[int, Visit] = {}
-        self._library, self._outline = native.load("events"), outline(zone)
-        self._unaccounted = False  # a target was lost inside, and dropped before it was found
+    def _be_outside(self, time: float, box: Box, distance: float) -> list[Event]:
+        out_s = time - self._inside_at
+        has_left = out_s >= HOVER_S or (out_s >= SETTLE_S and distance > CLEAR_OF * size_of(box))
+        return self._leave(time) if has_left and self.stay.is_on else []
 
-    def resize(self, size: tuple[int, int]) -> None:
-        self._outline = outline(self.zone.fitted(size))
-        for visit in self.visits.values():
-            visit.forget_path()  # it was in other pixels
+    def _leave(self, time: float) -> list[Event]:
+        leave = self._new_alert("leave")
+        return [*self.linger.end(time), *self.stay.end(time), leave.start(time, self._inside_at), *leave.end(time)]
 
-    def distance(self, box: Sequence[float]) -> float:
-        return float(self._library.distance(self._outline, *box))
-
-    def update(self, time: float, boxes: dict[int, Sequence[float] | None]) -> list[Event]:
-        messages, occupied, unknown = [], False, False
-        for target in [target for target in self.visits if target not in boxes]:
-            visit = self.visits.pop(target)
-            self._unaccounted |= visit.lost_inside
-            messages += visit.finish(time)
-        for target, box in boxes.items():
-            visit = self.visits.get(target) or self.visits.setdefault(target, Visit(self.zone, target))
-            visit.lost_inside = bool(not box and visit.inside.under_way and self.zone.polygon)
-            if box:
-                messages += self._see(visit, time, box)
-                if visit.inside.under_way:
-                    occupied = True
-                elif visit.appeared_inside:  # a dropped target comes back under a new id, so this is taken to be it
-                    self._unaccounted = visit.appeared_inside = False
-            elif visit.lost_inside:
-                unknown = True
-            elif time - visit.seen_at > PATH_S:
-                messages += visit.finish(time)
-        self.state = "occupied" if occupied else "unknown" if unknown or self._unaccounted else "clear"
-        return messages
-
-    def _see(self, visit: Visit, time: float, box: Sequence[float]) -> list[Event]:
-        distance = self.distance(box)
-        before, visit.box = visit.box, box
-        if not before:
-            visit.appeared_inside = not distance
-        jumped = (
-            distance
-            and not visit.inside.under_way
-            and time - visit.seen_at <= PATH_S
-            and self._library.crossed(self._outline, *before, *box)
-        )
-        return visit.update(time, distance, touching=bool(jumped) or not distance)
+    def _cross(self, time: float, crossing: Crossing | None) -> list[Event]:
+        if not crossing:
+            return []
+        cross = self._new_alert("cross")
+        return [cross.start(time, crossing.began, direction=crossing.direction), *cross.end(time)]

@@ -1,6 +1,7 @@
-"""Frames as small JPEG pictures, for the page and for clips."""
+"""Frames as small JPEG pictures, for the page, clips and snapshots."""
 
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from edge.geometry import Image
 from edge.messages import Message
 
+BLACK, YELLOW = (0, 0, 0), (0, 220, 255)
 JPEG_QUALITY = 75
 MAX_RECENT_BYTES = 12 << 20  # 300 pictures of a busy 640x480 scene
 
@@ -45,6 +47,20 @@ def shrunk(image: Image, longest_side_px: int) -> Image:
     if scale >= 1:
         return image.copy()
     return np.asarray(cv2.resize(image, (max(round(width * scale), 1), max(round(height * scale), 1))))
+
+
+def in_colour(image: Image) -> Image:
+    """A BGR copy."""
+    planes = np.atleast_3d(image)
+    return planes[..., :3].copy() if planes.shape[2] > 1 else planes.repeat(3, axis=2)
+
+
+def draw_box(image: Image, box: Sequence[float], caption: str) -> None:
+    x, y, w, h = map(round, box)
+    place = max(x, 0) + 4, y - 7 if y > 24 else y + 20
+    for colour, extra in (BLACK, 2), (YELLOW, 0):
+        cv2.rectangle(image, (x, y, w, h), colour, 2 + extra)
+        cv2.putText(image, caption, place, cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour, 1 + extra, cv2.LINE_AA)
 
 
 def encode(image: Image) -> bytes:

@@ -18,15 +18,18 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from edge import checking
 from edge.messages import Message, Newest, reply
 from edge.outputs import Output
 from edge.outputs.connection import Connection
+from edge.outputs.snapshots import Snapshot, Snapshots
 
 if TYPE_CHECKING:
     from edge.geometry import Image
 
 MAX_CLIENTS = 64
 MAX_PATH_BYTES = 107
+SNAPSHOT_TURN_MS = 250
 LINGER_S = 0.25  # at the end, for clients that are behind
 
 OnCommand = Callable[[Any, Callable[[Message], None]], object]
@@ -40,7 +43,7 @@ class SocketServer(Output):
         self._identity = self.path.stat()
         self._on_command = on_command
         self._greeting = _lines([hello] if hello else [])
-        self._newest = Newest()
+        self._newest, self._snapshots = Newest(), Snapshots()
         self._clients: dict[int, Connection] = {}
         self._lock = threading.Lock()
         self._bell, self._button = socket.socketpair()
@@ -64,6 +67,8 @@ class SocketServer(Output):
                 if message["type"] == "hello":
                     self._greeting = _lines([message])
             if self._clients:
+                if image is not None and self._snapshots.publish(messages, image):
+                    self._ring()
                 lines = _lines(messages)
                 for client in self._clients.values():
                     if client.send(lines):
@@ -91,13 +96,16 @@ class SocketServer(Output):
                     poll.register(number, select.POLLIN * client.listening | select.POLLOUT * bool(client.unsent))
             if self._closing_at and not (self.behind and monotonic() < self._closing_at):
                 break
-            for number, happened in poll.poll(self._closing_at and 20):
+            for number, happened in poll.poll(
+                20 if self._closing_at else SNAPSHOT_TURN_MS if self._snapshots.busy else None
+            ):
                 if number == self._bell.fileno():
                     self._bell.recv(4096)
                 elif number == self._listener.fileno():
                     self._accept()
                 else:
                     self._attend(number, happened)
+            self._snapshots.serve()
         for number in list(self._clients):
             self._dismiss(number)
         for end in (self._listener, self._bell, self._button):
@@ -143,6 +151,11 @@ class SocketServer(Output):
             return
         if command == {"command": "latest"}:
             answer(reply(latest=self._newest.frame))
+        elif isinstance(command, dict) and command.get("command") == "snapshot":
+            try:
+                self._snapshots.ask(checking.convert(command, Snapshot), answer)
+            except ValueError as error:
+                answer(reply(error))
         else:
             self._on_command(command, answer)
 

@@ -29,7 +29,16 @@ class Health:
     def overdue(self) -> bool:
         return time.monotonic() - self._since >= EVERY_S
 
-    def status(self, source_time: float, taken: float, dropped: int, unlogged: int, problems: list[str]) -> Status:
+    def status(
+        self,
+        source_time: float,
+        taken: float,
+        dropped: int,
+        unlogged: int,
+        problems: list[str],
+        zones: dict[str, str],
+        counts: dict[str, dict[str, int]],
+    ) -> Status:
         now = time.monotonic()
         status: Status = {
             "type": "status",
@@ -43,6 +52,8 @@ class Health:
             "dropped": dropped,
             "unlogged": unlogged,
             "problems": problems,
+            "zones": zones,
+            "counts": counts,
         }
         self.due_at = source_time + EVERY_S if self._frames else None
         self._since, self._frames, self._busy_s, self._worst_s = now, 0, 0.0, 0.0

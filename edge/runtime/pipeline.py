@@ -46,6 +46,8 @@ class Pipeline:
         tracks, size = self.tracks, (image.shape[1], image.shape[0])
         if size != self.monitor.size:
             self.monitor.fit(size)
+        if self.monitor.zones:
+            tracks.learn_background()
         tracks.advance(image, time)
         replies = [self.obey(*command) for command in commands] if commands else []
         tracks.observe(detections)

@@ -1,7 +1,7 @@
 """The zones and event models in force: those of the config, and zones that were drawn while running."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from edge.events.model import Model, load_model
 from edge.events.monitor import Monitor
 from edge.files import read_small, write_atomically
 from edge.runtime.commands import Command, KeepZone, Reload, RemoveZone
-from edge.settings.zones import Zone
+from edge.settings.zones import Zone, plain_class
 
 MAX_KEPT_BYTES = 4 << 20
 
@@ -34,8 +34,16 @@ class Kept(msgspec.Struct):
 class Rulebook:
     """Reads and writes files, so it is called on the thread of whoever asks and never from the frame loop."""
 
-    def __init__(self, config: Config, reread: Callable[[], Config], folder: Path | None, source: str) -> None:
-        self._config, self._reread, self._source = config, reread, source
+    def __init__(
+        self,
+        config: Config,
+        reread: Callable[[], Config],
+        folder: Path | None,
+        source: str,
+        classes: Sequence[str] | None,
+    ) -> None:
+        """`classes` are those that targets can have; None if the caller brings its own detections."""
+        self._config, self._reread, self._source, self._classes = config, reread, source, classes
         self._path = folder and folder / "zones.json"
         self._drawn = {zone.name: zone for zone in self._read_kept().sources.get(source, [])}
         self.lock = threading.Lock()
@@ -52,7 +60,9 @@ class Rulebook:
                 stale = [key for key in Config.__struct_fields__ if getattr(fresh, key) != getattr(config, key)]
                 models = [load_model(path) for path in config.models]
             case KeepZone(zone):
-                drawn[zone.name] = msgspec.structs.replace(zone, size=zone.size or size)
+                if size and zone.is_outside(size):
+                    raise ValueError(zone.misfit(size))
+                drawn[zone.name] = zone if zone.size or not size else zone.fitted(size)
             case RemoveZone(name) if drawn.pop(name, None) is None:
                 configured = any(zone.name == name for zone in config.zones)
                 raise ValueError(
@@ -66,11 +76,20 @@ class Rulebook:
         self._config, self._drawn, self.rules = config, drawn, rules
         return rules
 
-    @staticmethod
-    def _combine(config: Config, drawn: dict[str, Zone], models: list[Model]) -> Rules:
+    def _combine(self, config: Config, drawn: dict[str, Zone], models: list[Model]) -> Rules:
         zones = tuple(({zone.name: zone for zone in config.zones} | drawn).values())
         Monitor(zones, models)  # raises if they are too many, or do not go together
+        for zone in zones:
+            self._check_classes(zone)
         return Rules(msgspec.structs.replace(config, zones=zones), models, list(drawn), [])
+
+    def _check_classes(self, zone: Zone) -> None:
+        if self._classes is not None:
+            for name in zone.classes:
+                if plain_class(name) not in map(plain_class, self._classes):
+                    cause = f"the detector looks only for {', '.join(self._classes)}: add it to [acquire] classes"
+                    cause = cause if self._classes else "that needs a detector: add --acquire yolox-nano"
+                    raise ValueError(f"zone {zone.name!r} is for the class {name!r}, and {cause}")
 
     def _read_kept(self) -> Kept:
         if not self._path or not self._path.is_file():

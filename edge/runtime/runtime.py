@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from time import monotonic
+from time import time as wall_clock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from edge.config import Config, ConfigLike, load_config
 from edge.detect import open_detector
 from edge.detections import Detections, checked_detections
 from edge.geometry import checked_box, checked_frame
-from edge.messages import Message, Target, reply
+from edge.messages import Message, Published, Target, reply
 from edge.outputs.hub import Hub
 from edge.runtime import commands
 from edge.runtime.clock import SteadyTime
@@ -28,6 +29,9 @@ from edge.sources import Source
 if TYPE_CHECKING:
     from edge.follow.recovery import Recovery
     from edge.geometry import Image
+
+
+BLIND_S = 2.0  # without a frame
 
 
 class _Caller(Source):
@@ -55,10 +59,12 @@ class Runtime:
             self.outputs = Hub(self.config, self.submit)
             undo.callback(self.outputs.close)
             folder = self.outputs.log.folder if self.outputs.log else None
-            self._rulebook = Rulebook(self.config, reread or (lambda: load_config(config)), folder, self._source.name)
+            self._detector = open_detector(self.config.acquire, self._source.live)
+            classes = self._detector.model.classes if self._detector else [] if source else None
+            reread = reread or (lambda: load_config(config))
+            self._rulebook = Rulebook(self.config, reread, folder, self._source.name, classes)
             self._rules = self._rulebook.rules
             self._pipeline = Pipeline(self._rules.config, self._rules.models)
-            self._detector = open_detector(self.config.acquire, self._source.live)
             self._greet()
             for box in self.config.boxes:
                 self.track(box)
@@ -86,7 +92,7 @@ class Runtime:
         else:
             seen = self._detector.look(image, time, self._pipeline.tracks.focus) if self._detector else None
         made, steps, replies = self._pipeline.step(image, time, told, seen)
-        messages = self.outputs.publish(made, frame, steps)
+        messages = self.outputs.publish(self._dated(made) if len(made) > 1 else made, frame, steps)
         self._targets = messages[0]["targets"]
         if orders or marks:
             for order, answer in zip(orders, replies, strict=True):
@@ -135,6 +141,8 @@ class Runtime:
             "taken": round(self._taken, 4),
             "frames": self._pipeline.frames,
             "targets": self._targets,
+            "states": self._zone_states(),
+            "counts": self._pipeline.monitor.counts(),
         }
         return {key: value for key, value in (merged | now).items() if key not in ("type", "seq")}
 
@@ -151,7 +159,7 @@ class Runtime:
         try:
             self._without_frame(self._inbox.close(), "edgetrack stopped before the next frame")
             if self.outputs.published:
-                self.outputs.publish(self._pipeline.monitor.finish())
+                self.outputs.publish(self._dated(self._pipeline.monitor.finish()))
                 self._report()
         finally:
             self.outputs.close(patience_s)
@@ -211,13 +219,31 @@ class Runtime:
         rules = self._rules
         self.outputs.greet(self._source.name, self._size, monitor.zones, rules.config, rules.models, rules.drawn)
 
+    def _dated(self, messages: Sequence[Published]) -> Sequence[Published]:
+        for message in messages:
+            if message["type"] == "event" or message["type"] == "muted":
+                message["wall"] = round(wall_clock() - (monotonic() - self._taken), 3)
+        return messages
+
+    def _zone_states(self) -> dict[str, str]:
+        is_blind = not self._pipeline.frames or (self._source.live and monotonic() - self._taken > BLIND_S)
+        return self._pipeline.monitor.states(is_blind or bool(self._source.live and self._source.problem))
+
     def _problems(self) -> list[str]:
         own = (self._source.problem, self._detector and self._detector.problem, self._pipeline.tracks.problem)
-        return [problem for problem in (*own, *self.outputs.problems) if problem]
+        return [problem for problem in (*own, *self._pipeline.monitor.problems, *self.outputs.problems) if problem]
 
     def _report(self) -> list[Message]:
         unlogged = self.outputs.log.unlogged if self.outputs.log else 0
-        status = self._health.status(self._clock.now, self._taken, self._source.dropped, unlogged, self._problems())
+        status = self._health.status(
+            self._clock.now,
+            self._taken,
+            self._source.dropped,
+            unlogged,
+            self._problems(),
+            self._zone_states(),
+            self._pipeline.monitor.counts(),
+        )
         [self._status] = self.outputs.publish([status])
         return [self._status]
 

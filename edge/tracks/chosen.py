@@ -4,6 +4,7 @@ from edge.follow.recovery import Recovery
 from edge.follow.recovery import State as Following
 from edge.geometry import Box, Image, Size, centre, iou, touches_edge
 from edge.tracks.kalman import Kalman
+from edge.tracks.life import SUPPORTED, is_deserted
 from edge.tracks.track import FOLLOWER_ERROR, Origin, State, Track
 
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
@@ -14,7 +15,7 @@ class ChosenTrack(Track):
     def __init__(self, recovery: Recovery, time: float) -> None:
         super().__init__(Origin.CHOSEN, recovery.box, time, FOLLOWER_ERROR)
         self.state, self.follower, self._recovery = State.TRACKING, recovery.follower, recovery
-        self.filter.acceleration = AGILITY
+        self.filter.acceleration, self._stood_out_at = AGILITY, time
 
     def propose(self, image: Image) -> None:
         """And commit at once."""
@@ -41,6 +42,15 @@ class ChosenTrack(Track):
             self.state, self.box, self.confidence = State.TRACKING, box, self._recovery.confidence
             self.filter.x, self.filter.y = centre(box)
         self.seen_at = self.measured_at = self.time
+
+    def settle(self, forget_s: float) -> None:
+        """It has left, too, when the picture shows nothing where it used to stand out."""
+        self.last_box, self.waits = self.box, self.state is State.LOST
+        if self.state is State.TRACKING:
+            self.stood_out = (self.support or 0) > SUPPORTED or (self.stood_out and self.time - self._stood_out_at < 1)
+            self._stood_out_at = self.time if (self.support or 0) > SUPPORTED else self._stood_out_at
+        elif is_deserted(self) and self.time - self.seen_at > forget_s:
+            self.state = State.LEFT
 
     def rescale(self, x_factor: float, y_factor: float) -> None:
         self.follower = None  # the recovery rescales it

@@ -11,6 +11,7 @@ SAME_COLOURS = 0.85
 SUPPORTED, DESERTED = 0.6, 0.3  # shares of a box that stand out from the background
 WHOLE, GONE = 0.9, 0.15  # shares of its box that are still in the picture
 TENTATIVE_S = 2.5
+PATIENCE = 24  # times `forget_s`
 
 
 def next_state(track: Track, workspace: Workspace, forget_s: float) -> State:
@@ -20,18 +21,25 @@ def next_state(track: Track, workspace: Workspace, forget_s: float) -> State:
     if track.state is State.TENTATIVE:
         return State.ENDED if track.misses >= MISSES or time - track.measured_at > TENTATIVE_S else State.TENTATIVE
     inside = area(clipped(track.box, size)) / area(track.box)
-    if track.state is State.LEFT or (track.state is State.LOST and (inside < GONE or time - track.seen_at > forget_s)):
+    if track.state is State.LEFT or (track.state is State.LOST and (inside < GONE or is_gone(track, forget_s))):
         return State.ENDED
     if inside < GONE:
         return State.LEFT
     if track.state is State.LOST:
-        found = track.seen_at == time and not _is_deserted(track) and _keeps_colours(track, workspace)
+        found = track.seen_at == time and not is_deserted(track) and _keeps_colours(track, workspace)
         return State.TRACKING if found else State.LOST
     if track.measured_at == time or not (
-        _is_unseen(track, inside) or _is_deserted(track) or _is_disowned(track, workspace)
+        _is_unseen(track, inside) or is_deserted(track) or _is_disowned(track, workspace)
     ):
         return State.TRACKING
     return State.LEFT if _is_leaving(track, size) else State.LOST
+
+
+def is_gone(track: Track, forget_s: float) -> bool:
+    """Whether a lost track is past waiting for. One that stood still is waited for while something covers its place."""
+    lost_s = track.time - track.seen_at
+    covered = track.waits and ((track.support or 0) > SUPPORTED or track.overlapped > HIDDEN)
+    return lost_s > forget_s * (PATIENCE if covered else 1)
 
 
 def _is_unseen(track: Track, inside: float) -> bool:
@@ -45,7 +53,7 @@ def _is_unseen(track: Track, inside: float) -> bool:
     )
 
 
-def _is_deserted(track: Track) -> bool:
+def is_deserted(track: Track) -> bool:
     """It stood out, and now the background shows there. A follower that has strayed onto that is sure of itself."""
     return track.stood_out and track.support is not None and track.support < DESERTED
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from edge.detections import Detection, Patch
-from edge.geometry import Size, area, iou, is_near, share_in, shift, size_of, touches_edge, union
+from edge.geometry import Size, area, grown, iou, is_near, share_in, shift, size_of, touches_edge, union
 from edge.tracks.association import associate
 from edge.tracks.patches import BLURRED, OWNS, PATCH_ERROR
 from edge.tracks.pieces import ABOUT, are_pieces
@@ -18,6 +18,7 @@ STEADY_IOU, STEADY_RATIO = 0.5, 1.5  # of a patch and its prediction, and of the
 MIN_LOOKS, MAX_LOOKS = 2, 5  # steady ones in a row; one more for each size a second, since insects are quick
 BENDING_LOOKS = 4  # after this many, one side moving is enough, as when a person comes in or stands up
 LARGE, LARGE_TRAVEL = 0.015, 0.1  # of the picture: that is no weather, and things so near are seldom steady
+WAKE_S = 1.5
 
 
 def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
@@ -30,7 +31,7 @@ def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
             track.misses += 1
             continue
         patch = patches[pairs[track]]
-        is_thing = track.id or (_has_travelled(track, patch, workspace.size) and not _is_limb(track, tracks))
+        is_thing = track.id or (_has_travelled(track, patch, workspace.size) and not _is_limb(track, stage))
         if not (track.id or track.steady_looks):
             track.reshape(patch.box)
         track.take(patch.box, PATCH_ERROR, workspace.size)
@@ -69,12 +70,20 @@ def _has_travelled(track: Track, patch: Patch, size: Size) -> bool:
     return far_enough and track.steady_looks >= min(MIN_LOOKS + int(track.speed), MAX_LOOKS)
 
 
-def _is_limb(track: Track, tracks: Sequence[Track]) -> bool:
-    """Inside another it is a part of that. Beside one who has gone nowhere, it must walk off to be another."""
+def _is_limb(track: Track, stage: Stage) -> bool:
+    """Inside another, or where one has just gone out, it is a part or the shadow of that.
+
+    Beside one who has gone nowhere, it must walk off to be another.
+    """
+    if any(
+        stage.time - then < WAKE_S and share_in(track.box, grown(box, size_of(box))) > OWNS
+        for then, box in stage.departures
+    ) and touches_edge(track.box, stage.workspace.size):
+        return True
     return any(
         share_in(track.box, other.box) > OWNS
         or (not other.has_walked and track.travel < WALKED and is_near(other.box, track.box, ABOUT))
-        for other in tracks
+        for other in stage.roster.tracks
         if other.state is State.TRACKING
     )
 

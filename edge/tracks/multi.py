@@ -90,8 +90,8 @@ class MultiTracker:
 
     def observe(self, detections: Detections | None) -> None:
         """The second half: associate and commit."""
-        if detections is not None and not self._motion:
-            self._motion = Motion(self._idle_fps)
+        if detections is not None:
+            self.learn_background()
         if self._motion:
             self._look_for_motion(self._motion)
         if detections is not None:
@@ -126,6 +126,10 @@ class MultiTracker:
         """What is near a zone comes first when there are too many, and nothing is started where it is ignored."""
         self._roster.to_zone, self._stage.is_ignored = to_zone, is_ignored
 
+    def learn_background(self) -> None:
+        """From now on, so that it is known when the place of a lost target is empty."""
+        self._motion = self._motion or Motion(self._idle_fps)
+
     @property
     def problem(self) -> str | None:
         return self._roster.problem(self._stage.time)
@@ -145,7 +149,8 @@ class MultiTracker:
     def _look_for_motion(self, motion: Motion) -> None:
         stage, tracks = self._stage, self._roster.tracks
         shown = [track for track in tracks if track.state is State.TRACKING]
-        if stage.image is None or not motion.look(stage.image, stage.time, [track.box for track in shown]):
+        held = [track.box for track in tracks if track.state is State.TRACKING or track.waits]
+        if stage.image is None or not motion.look(stage.image, stage.time, held):
             return
         stage.patches = patches = motion.patches
         for track in tracks:
@@ -161,16 +166,18 @@ class MultiTracker:
     def _commit(self) -> None:
         workspace, kept = self._stage.workspace, []
         for track in self._roster.tracks:
-            if track.origin is Origin.CHOSEN:
-                track.last_box = track.box
+            if isinstance(track, ChosenTrack):
+                track.settle(self._forget_s)
             else:
                 track.commit(workspace)
-                is_fixture = self._fixtures.retire(track)
+                was_shown, is_fixture = track.state is State.TRACKING, self._fixtures.retire(track)
                 track.state = State.ENDED if is_fixture else next_state(track, workspace, self._forget_s)
                 if track.state is State.TRACKING:
                     track.last_box = clipped(track.box, workspace.size)
-                elif track.id:
-                    track.filter.growth = 0.0  # or a box that nobody sees would grow without end
+                elif track.state is State.LEFT:
+                    self._stage.departures.append((track.time, track.last_box))
+                elif was_shown:
+                    track.lose()
             if track.state is not State.ENDED:
                 kept.append(track)
         self._roster.tracks = kept

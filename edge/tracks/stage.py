@@ -1,6 +1,7 @@
 """What the steps of a frame share: the picture, the tracks, and what stands out from the background."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from edge.detections import Patch
@@ -23,6 +24,7 @@ class Stage:
         self.time = self.began = -math.inf
         self.patches: Sequence[Patch] | None = None  # None while that is not known
         self.is_ignored: Callable[[Box], bool] = lambda _: False  # nothing is started there
+        self.departures: deque[tuple[float, Box]] = deque(maxlen=8)  # when and where things went out of the picture
         self._follower = follower
 
     def begin(self, image: Image, time: float) -> None:

@@ -16,7 +16,7 @@ class Target(NamedTuple):
     score: float | None  # the detector's latest
     confidence: float  # under 0.5 exactly while lost
     last_box: Box  # where it was last shown
-    left: bool  # it was lost by going out of the picture
+    left: bool  # it has gone: out of the picture, or from a place that is now empty
     angle: float | None = None
     first_box: Box | None = None  # on its first frame: where it was before it had an id
     at_start: bool = False  # on its first frame: it was there when the run began

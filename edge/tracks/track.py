@@ -8,7 +8,7 @@ from edge.detections import Detection
 from edge.follow.follower import Follower, Proposal, Search, Workspace
 from edge.geometry import Box, Image, Size, area, centre, iou, scaled, shift, touches_edge
 from edge.tracks.colours import Colours
-from edge.tracks.kalman import Kalman
+from edge.tracks.kalman import ACCELERATION, Kalman
 
 FOLLOW_S = 0.125  # between searches, with the prediction in between; more often costs more and gains nothing
 UNKNOWN_SPEED = 1.0  # sizes a second; while the speed is less well known than this, every frame is searched
@@ -25,6 +25,7 @@ COLOUR_RATE = 0.2
 CLASS_MEMORY = 0.9  # a look's vote for a class fades by this much with each later one
 LONGEST_STEP_S = 2.0  # across a longer gap between frames, a speed says nothing
 TRAIL_FRAMES = 256  # how late a detection can be and still be matched with where the track was
+RESTING = 0.02  # in place of the usual acceleration, for a thing that was lost standing still
 WALKING, BRISK = 0.2, 0.4  # sizes a second
 STIRRED, MOVED, WALKED = 0.15, 0.25, 0.5  # sizes from where it began
 SETTLED_HITS, SETTLED_MISSES = 3, 4  # looks at a thing that stands still, after which more would tell nothing new
@@ -67,6 +68,7 @@ class Track:
         self.hidden = self.overlapped = 0.0  # the shares of its box that are behind others, and shared with any
         self.support: float | None = None  # the share that stands out from the background, if that is known
         self.stood_out = False  # when it was last measured
+        self.waits = False  # it stood still when it was lost, so it is taken to be there yet
         self.has_moved = self.has_walked = False  # at all, and so far that it is surely no mere limb
         self.odd_since: float | None = None  # the first look in a row whose patches did not fit its box
         self.steady_looks, self.steady_from = 0, box  # patches in a row that went on from the last, and from where
@@ -76,7 +78,7 @@ class Track:
         self._votes: dict[str, float] = {}
         self._trail: deque[tuple[float, Box]] = deque(maxlen=TRAIL_FRAMES)
         self._proposal: Proposal | None = None
-        self._corrected = False
+        self._corrected = self._was_still = False
 
     @property
     def speed(self) -> float:
@@ -147,6 +149,10 @@ class Track:
         """Its centre is here, give or take this many sizes."""
         self.filter.update_centre(x, y, error)
         self.box, self.seen_at, self.unseen_since = self.filter.box, self.time, None
+        if self.waits:
+            self.waits, self.filter.acceleration = False, ACCELERATION
+        if not self.overlapped:
+            self._was_still = self.hits >= SETTLED_HITS and not self.is_walking
 
     def take(self, box: Box, error: float, size: Size) -> None:
         """Move to a box in the current frame that was found to be this thing's."""
@@ -216,9 +222,15 @@ class Track:
             growth, self._learned_at = follower.width / width, self.time
             self.filter.update_size(self.filter.w * growth, self.filter.h * growth, FOLLOWER_SIZE_ERROR)
 
+    def lose(self) -> None:
+        self.filter.growth, self.waits = 0.0, self._was_still
+        if self.waits:
+            self.filter, self.box = Kalman(self.last_box, FOLLOWER_ERROR), self.last_box
+            self.filter.place.rate, self.filter.acceleration = 0.0, RESTING
+
     def rewind(self, box: Box, time: float, error: float) -> None:
         """Start again from where the thing was in an earlier frame."""
-        self.filter, self.box, self.unseen_since = Kalman(box, error), box, None
+        self.filter, self.box, self.unseen_since, self.waits = Kalman(box, error), box, None, False
         self.time = self.seen_at = self.measured_at = self._searched_at = self._learned_at = time
         self._trail.clear()
 

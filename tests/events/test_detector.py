@@ -146,7 +146,8 @@ def test_a_model_scores_alike_at_any_picture_size_and_through_a_reload():
         for index in range(scene.count):
             targets = [{"id": 1, "box": [zoom * side for side in scene.true_box(index)], "confidence": 1}]
             steps = describer.describe(index / 30, size, targets, {1: LOOK})
-            trace.append(monitor.update(index / 30, size, targets, steps))
+            fields, events = monitor.update(index / 30, size, targets, steps)
+            trace.append((fields, [event | {"box": None} for event in events]))
             if zoom == 3 and index % 50 == 0:
                 monitor.reconfigure([], [limits.load_model(demo.MODEL)])
         traces.append(trace)

@@ -6,43 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.events.compiled import distances
-from edge.events.monitor import Monitor
 from edge.settings.zones import Zone
 from edge_tools.training.entries import label_entries
 from edge_tools.training.streams import Recordings, Stream
-
-SIZE = (640, 480)
-SQUARE = ((300, 100), (400, 100), (400, 200), (300, 200))
-DOOR = Zone("door", polygon=SQUARE)
-GATE = Zone("gate", line=((300, 0), (300, 300)))
-OUT, IN = [100, 120, 20, 40], [340, 120, 20, 40]
-
-
-class Walk:
-    def __init__(self, *zones, fps=30):
-        self.monitor, self.fps, self.frames, self.events = Monitor(zones), fps, 0, []
-
-    def go(self, boxes, target=1, size=SIZE):
-        """None is a lost target, and False none at all."""
-        for box in boxes:
-            targets = [] if box is False else [{"id": target, "box": box}]
-            self.fields, events = self.monitor.update(self.frames / self.fps, size, targets, {})
-            self.events += events
-            self.frames += 1
-        return self
-
-    @property
-    def starts(self):
-        return [event["name"] for event in self.events if event["phase"] == "start"]
-
-    @property
-    def state(self):
-        (state,) = self.fields["zones"].values()
-        return state
-
-
-def across(speed, fps=30, y=120):
-    return [[float(x), y, 20, 40] for x in np.arange(0, 600, speed / fps)]
+from tests.events.walks import DOOR, GATE, IN, OUT, SIZE, SQUARE, Walk, across
 
 
 @pytest.mark.parametrize("fps", [10, 30])
@@ -73,16 +40,6 @@ def test_a_box_that_trembles_on_the_edge_enters_once():
     assert Walk(DOOR).go([[279 + 2 * (frame % 2), 120, 20, 40] for frame in range(200)]).starts == ["enter"]
 
 
-@pytest.mark.parametrize("speed", [100, 4000])
-def test_a_line_is_crossed_once_even_between_two_frames(speed):
-    assert Walk(GATE).go(across(speed)).starts == ["cross"]
-    assert Walk(GATE).go(across(speed, y=350)).starts == []
-
-
-def test_a_target_found_on_the_other_side_long_after_has_not_crossed():
-    assert Walk(GATE).go([OUT] + [None] * 60 + [IN]).starts == []
-
-
 def test_a_target_lost_inside_makes_the_zone_unknown_until_it_is_seen_outside():
     walk = Walk(DOOR).go([IN] + [None] * 500)
     assert (walk.state, walk.starts, len(walk.fields["events"])) == ("unknown", ["enter"], 1)
@@ -90,11 +47,94 @@ def test_a_target_lost_inside_makes_the_zone_unknown_until_it_is_seen_outside():
     assert (walk.go([None] * 20 + [OUT]).state, walk.starts) == ("clear", ["enter", "leave"])
 
 
-def test_a_zone_stays_unknown_when_the_lost_target_is_dropped_until_it_may_have_left():
-    walk = Walk(DOOR).go([IN, None] + [False] * 500)
-    assert (walk.state, walk.fields["events"]) == ("unknown", [])
-    assert walk.go([OUT, IN] + [OUT] * 50, target=2).state == "unknown"
-    assert walk.go([IN] + [OUT] * 20, target=3).state == "clear"
+def test_a_lost_target_that_is_given_up_has_left_and_one_that_is_dropped_has_not():
+    walk = Walk(DOOR).go([IN, None, False])
+    assert (walk.state, walk.starts, walk.fields["events"]) == ("clear", ["enter", "leave"], [])
+    assert Walk(DOOR).go([IN, False]).starts == ["enter"]
+
+
+def test_going_out_of_the_picture_is_a_leave_and_coming_back_an_enter():
+    walk = Walk(DOOR).go([IN]).go([None] * 50, left=True)
+    assert (walk.state, walk.starts) == ("clear", ["enter", "leave"])
+    assert walk.go([IN]).starts == ["enter", "leave", "enter"]
+    assert walk.monitor.counts() == {"door": {"enter": 2, "present": 1}}
+
+
+def test_one_who_sways_on_the_edge_enters_once_and_one_who_stays_just_outside_has_left():
+    walk = Walk(DOOR).go([[280 + 2 * np.sin(frame / 10), 120, 20, 40] for frame in range(600)])
+    assert walk.starts == ["enter"]
+    assert walk.go([[278, 120, 20, 40]] * 100).starts == ["enter", "leave"]
+
+
+@pytest.mark.parametrize("bottom", [480, 474])
+@pytest.mark.parametrize("height", [180, 179.9, 260])
+def test_feet_that_the_picture_cuts_off_are_on_the_floor(bottom, height):
+    floor = Zone("floor", polygon=((100, 400), (500, 400), (500, bottom), (100, bottom)), feet=True)
+    assert Walk(floor).go([[300, 300, 60, height]]).state == "occupied"
+
+
+def test_one_who_hesitates_approaches_once_until_he_has_drawn_back():
+    steps = np.cumsum([1.5 * (frame % 60 < 25) for frame in range(420)])
+    walk = Walk(Zone("door", polygon=SQUARE, approach_s=3)).go([[x, 120, 20, 40] for x in steps])
+    assert walk.starts == ["approach"]
+    assert walk.go(across(100)[:78][::-1] + across(100)[:78]).starts == ["approach"] * 2
+
+
+def test_a_stay_lingers_once():
+    walk = Walk(Zone("door", polygon=SQUARE, linger_s=2)).go([IN] * 50 + [OUT] * 20 + [IN] * 200 + [OUT] * 20)
+    assert walk.starts == ["enter", "leave", "enter", "linger", "leave"]
+    start, end = (event for event in walk.events if event["name"] == "linger")
+    assert (start["began"], start["time"], end["time"]) == pytest.approx((70 / 30, 130 / 30, 9.3), abs=0.05)
+
+
+def test_a_cooldown_mutes_alerts_and_not_counts():
+    walk = Walk(Zone("door", polygon=SQUARE, cooldown_s=5)).go(([IN] * 30 + [OUT] * 30) * 4)
+    kinds = [event["type"] for event in walk.events if (event["name"], event["phase"]) == ("enter", "start")]
+    assert kinds == ["event", "muted", "muted", "event"]
+    assert walk.monitor.counts()["door"]["enter"] == 4
+    assert walk.go([IN]).fields == {"zones": {"door": "occupied"}, "events": []}
+
+
+def test_a_zone_heeds_only_its_classes_and_an_event_says_what_it_is_about():
+    walk = Walk(Zone("door", polygon=SQUARE, classes=("Dog",))).go([IN], **{"class": "cat"}).go([IN], target=2)
+    assert (walk.state, walk.starts) == ("clear", [])
+    [event] = walk.go([IN], target=3, **{"class": "dog"}).events
+    assert (event["class"], event["box"], event["target"]) == ("dog", IN, 3)
+
+
+def test_an_event_says_whether_its_thing_was_in_the_zone_from_the_start():
+    def flags(first):
+        walk = Walk(DOOR).go([first], at_start=True).go([IN] + [OUT] * 20 + [IN])
+        return [event.get("at_start", False) for event in walk.events if event["phase"] == "start"]
+
+    assert flags(IN) == [True, True, False]
+    assert flags(OUT) == [False, False, False]
+
+
+@pytest.mark.parametrize(
+    "polygon",
+    [tuple((x / 640, y / 480) for x, y in SQUARE), tuple(SQUARE[i] for i in (0, 1, 3, 2))],
+    ids=["in fractions", "crossing itself"],
+)
+def test_a_zone_typed_another_way_is_the_same_zone(polygon):
+    walk = Walk(Zone("door", polygon=polygon, feet=True)).go([[295, 110, 20, 40]])
+    assert (walk.state, walk.monitor.problems) == ("occupied", [])
+    assert sorted(walk.monitor.zones[0].polygon) == pytest.approx(np.array(sorted(SQUARE)))
+
+
+@given(st.lists(st.tuples(st.floats(2, 600), st.floats(2, 400)), min_size=4, max_size=9, unique=True))
+def test_no_edges_of_a_fitted_polygon_cross(points):
+    fitted = Zone("z", polygon=tuple(points)).fitted(SIZE)
+    assert sorted(fitted.polygon) == sorted(points)
+    assert fitted.fitted(SIZE) == fitted
+
+
+def test_a_zone_outside_the_picture_is_a_problem_and_never_clear():
+    walk = Walk(Zone("door", polygon=((960, 540), (1700, 540), (1700, 1000)))).go([IN])
+    assert walk.state == "unknown"
+    assert "'door' lies outside the 640×480 picture" in walk.monitor.problems[0]
+    assert "mostly" in Walk(Zone("door", polygon=((600, 400), (1700, 400), (1700, 1000)))).go([IN]).monitor.problems[0]
+    assert Walk(Zone("all", polygon=((-900, -900), (5000, -900), (0, 5000)))).go([IN]).monitor.problems == []
 
 
 def test_zones_follow_a_change_of_picture_size():
@@ -157,6 +197,9 @@ def test_training_finds_the_entries_that_the_runtime_announces():
         ({"line": [[0, 0], [0, 0]]}, "two different points"),
         ({"line": [[0, 0], [1, float("nan")]]}, r"line\[1\]\[1\]"),
         ({"line": [[0, 0], [1, 1]], "ignore": True}, "only a polygon"),
+        ({"line": [[0, 0], [0, 9]], "inward": "up"}, "crossed left or right"),
+        ({"line": [[0, 0], [0, 9]], "linger_s": 3}, "only a polygon"),
+        ({"polygon": SQUARE, "inward": "up"}, "only a line"),
         ({"polygon": [[n, n * n] for n in range(65)]}, "length <= 64"),
     ],
 )

@@ -11,7 +11,7 @@ INSTALL = Path(__file__).parents[2] / "systemd/install.sh"
 NUMPY = ["-c", "import numpy; print(numpy.__version__, numpy.__file__)"]
 
 
-def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path):
+def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path, data):
     root = tmp_path / "root"
     program, config = root / "srv/camera", root / "etc/edgetrack/config.toml"
     unit, log = root / "etc/systemd/system/edgetrack.service", root / "var/lib/edgetrack/log/old.mcap"
@@ -26,6 +26,14 @@ def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path):
     last = run(program / "bin/edgetrack", "run", "demo", "--json", "--config", config).splitlines()[-1]
     assert json.loads(last)["seq"] > 100
 
+    model = root / "usr/local/share/edgetrack/models/yolox_nano.onnx"  # one that is there is not fetched again
+    model.parent.mkdir(parents=True)
+    model.write_bytes((data / "models/yolox_nano.onnx").read_bytes())
+    run(INSTALL, "--detector", "--root", root)
+    assert stat.S_IMODE(config.stat().st_mode) == 0o640
+    walkers = [program / "bin/edgetrack", "run", data / "scenes/TUD-Campus.mp4", "--config", config]
+    assert "(person)" in run("env", f"EDGETRACK_MODELS={model.parent}", *walkers)
+
     config.write_text('source = "demo"\n')
     log.parent.mkdir(parents=True)
     log.write_text("months of work")
@@ -37,7 +45,7 @@ def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path):
     assert unit.read_text() == before
 
     run(INSTALL, "--root", root, "--uninstall")
-    assert not (program.exists() or unit.exists() or (root / "usr/local/bin/edgetrack").is_symlink())
+    assert not (program.exists() or model.exists() or unit.exists() or (root / "usr/local/bin/edgetrack").is_symlink())
     assert (config.read_text(), log.read_text()) == ('source = "demo"\n', "months of work")
 
 
@@ -60,6 +68,7 @@ def test_without_a_wheel_it_compiles_within_the_memory_of_a_zero_2_w(run, tmp_pa
         (["--prefix", "/opt/my camera"], "absolute path"),
         (["--user", "root"], "unprivileged"),
         (["--extras", "gpu"], "onnx and tools"),
+        (["--detector", "yolo99"], "can be fetched is yolox-nano"),
         (["--user"], "needs a value"),
         (["--uninstall"], "not installed"),
     ],

@@ -23,7 +23,7 @@ def zone(name, left, right):
 
 def without_timings(output):
     messages = map(json.loads, output.splitlines())
-    return [message["seq"] if message["type"] == "status" else message for message in messages]
+    return [message["seq"] if message["type"] == "status" else message | {"wall": 0} for message in messages]
 
 
 @pytest.fixture(scope="module")

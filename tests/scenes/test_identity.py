@@ -283,3 +283,34 @@ def test_whatever_is_detected_the_limit_holds_and_confidence_agrees_with_state(l
         for target in targets:
             assert (target.confidence >= 0.5) == (target.box is not None)
             assert np.isfinite([*target.last_box, *target.velocity]).all()
+
+
+@pytest.mark.parametrize("by_motion", [False, True])
+@pytest.mark.parametrize("blocked_frames", [0, 100])
+def test_a_parked_car_does_not_alert_again_when_another_passes(stage, by_motion, blocked_frames):
+    bay = {"name": "bay", "polygon": [[130, 100], [190, 100], [190, 125], [130, 125]], "feet": True}
+    config, said = {"socket": "off", "log": "off", "zones": [bay], "acquire": {"method": "motion" * by_motion}}, []
+    with edge.Runtime(config) as runtime:
+        for i in range(-10, 130 + blocked_frames):
+            car = min(max(6 * i - 70, -70), 130), 85, 60, 30
+            van = (
+                int(np.interp(i, [60, 90, 90.1 + blocked_frames, 122 + blocked_frames], [-95, 115, 115, 325])),
+                75,
+                90,
+                70,
+            )
+            seen = [box for box in (car, van) if 0 <= box[0] <= 320 - box[2] and (box is van or not iou(car, van))]
+            rows = None if by_motion else [(*box, 0.9, "car") for box in seen]
+            said += runtime.step(stage.draw({1: car, 2: van}), (i + 10) / 10, rows)
+        assert runtime.status()["states"] == {"bay": "occupied"}
+    assert [(message["name"], message["target"]) for message in said if message.get("phase") == "start"] == [
+        ("enter", 1)
+    ]
+
+
+def test_a_chosen_target_that_vanishes_leaves_its_zone_once_the_picture_shows_it_empty(stage):
+    room = {"name": "room", "polygon": [[150, 50], [300, 50], [300, 200], [150, 200]]}
+    with edge.Runtime({"socket": "off", "log": "off", "zones": [room], "boxes": [(20, 90, 40, 60)]}) as runtime:
+        frames = (stage.draw({1: (20 + 5 * i, 90, 40, 60)} if i < 40 else {}) for i in range(120))
+        states = [runtime.step(frame, i / 10)[0]["zones"]["room"] for i, frame in enumerate(frames)]
+    assert [states[i] for i in (5, 38, 50, 119)] == ["clear", "occupied", "unknown", "clear"]

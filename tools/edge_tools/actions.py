@@ -7,14 +7,14 @@ import subprocess
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from time import monotonic
+from time import monotonic, time
 
 import msgspec
 
 from edge.messages import Message
 from edge_tools.narrator import event_name, kind_of
 
-ZONE_EVENTS = ("enter", "leave", "cross", "approach")
+ZONE_EVENTS = ("enter", "leave", "cross", "approach", "linger")
 MAX_RUNNING, MAX_WAITING = 8, 256
 LONGEST_RUN_S = 60.0  # a program older than this gives way, if others are waiting
 
@@ -47,6 +47,7 @@ class Triggers:
         known = {"silence", "problem", *(model["name"] for model in message.get("models", ()))}
         for zone in message.get("zones", ()):
             known |= {*ZONE_EVENTS, *(f"{name}:{zone['name']}" for name in ZONE_EVENTS)}
+            known |= {f"cross:{zone['name']}:{way}" for way in ("left", "right", "up", "down", "in", "out")}
         return sorted(self._names - known)
 
     def _read(self, message: Message, now: float) -> list[Message]:
@@ -60,22 +61,33 @@ class Triggers:
                 # An event's own message follows the first frame that lists it. If a second frame comes first, that
                 # message was missed: this client came late, or fell behind.
                 listed, self._under_way, self._frame_at = self._under_way, message.get("events", []), now
-                start = {"type": "event", "phase": "start", "time": message["time"]}
-                return self._new([start | event for event in listed]) if listed else []
+                return self._new([_as_start(event, message) for event in listed if self._is_new(event)])
             case "status":
                 known, self._problems = self._problems, [kind_of(problem) for problem in message["problems"]]
                 if "problem" in self._names and any(problem not in known for problem in self._problems):
                     return [message]
         return []
 
+    def _is_new(self, event: Message) -> bool:
+        names = {event["name"], name := event_name(event), f"{name}:{event.get('direction')}"}
+        return bool(self._names & names) and _key(event) not in self._told
+
     def _new(self, events: list[Message]) -> list[Message]:
-        fresh = []
-        for event in events:
-            key = (event_name(event), event["target"], event["began"])
-            if self._names & {event["name"], key[0]} and key not in self._told:
-                self._told.appendleft(key)
-                fresh.append(event)
+        fresh = [event for event in events if self._is_new(event)]
+        self._told.extendleft(map(_key, fresh))
         return fresh
+
+
+def _key(event: Message) -> tuple[object, ...]:
+    return event_name(event), event["target"], event["began"]
+
+
+def _as_start(event: Message, frame: Message) -> Message:
+    """The message that an event under way would have had, as far as a frame tells."""
+    target: Message = next((target for target in frame.get("targets", ()) if target["id"] == event["target"]), {})
+    about = {"box": target.get("box") or target.get("last_box"), "class": target.get("class")}
+    start = {"type": "event", "phase": "start", "time": frame["time"], "wall": round(time(), 3)}
+    return start | event | {key: value for key, value in about.items() if value}
 
 
 class Program:

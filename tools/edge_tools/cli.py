@@ -12,17 +12,19 @@ from typing import Any, NoReturn
 COMMANDS = {
     "run": "follow targets in a camera, video or folder of images",
     "watch": "show what a running edgetrack says, or run a program on an event",
-    "ctl": "tell a running edgetrack to track, drop, mark or reload, or ask its status",
+    "ctl": "tell a running edgetrack to track, drop, mark or reload, or ask its status or a picture",
     "replay": "summarise, view or export a log, or try other models and zones on it",
     "train": "learn an early event detector from logs, videos or CSV streams",
     "eval events": "measure an event model on labelled data",
     "eval tracking": "measure trackers on a dataset",
+    "eval scenes": "measure how well each thing keeps one id, on MOTChallenge folders",
     "get": "download a known model, such as the detector yolox-nano",
     "bench": "time the tracker on this machine",
     "doctor": "check the camera, the installation and the config",
 }
 EXTRAS = {
     "onnxruntime": "onnx",
+    "scipy": "tools",
     "trackeval": "scenes",
     "daqp": "tools",
     "sklearn": "tools",

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
 
 from edge.messages import Message
+
+MOMENTARY = ("cross", "leave")  # their `end` comes with their `start`
 
 
 def printable(text: object) -> str:
@@ -14,10 +19,25 @@ def printable(text: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", str(text))
 
 
+def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool) -> None:
+    """As a table with words to the left and figures to the right, or as one JSON object a row."""
+    if as_json:
+        print(msgspec.json.Encoder().encode_lines(rows).decode(), end="")
+        return
+    words = [key for key, value in rows[0].items() if isinstance(value, str)]
+    widths = {key: max(len(key), *(len(str(row[key])) for row in rows)) for key in words}
+    for cells in [{key: key for key in rows[0]}, *rows]:
+        print(*(printable(_cell(value, widths.get(key))) for key, value in cells.items()), sep="  ")
+
+
+def _cell(value: object, width: int | None) -> str:
+    return f"{value:{width}}" if width else f"{value:9.3f}" if isinstance(value, float) else f"{value:>9}"
+
+
 def describe_target(target: Message) -> str:
     name = f"target {target['id']}" + (f" ({target['class']})" if "class" in target else "")
     if not target["box"]:
-        return f"{name} lost"
+        return f"{name} has left" if target.get("left") else f"{name} lost"
     return f"{name} at {','.join(f'{side:.0f}' for side in target['box'])}, confidence {target['confidence']:.2f}"
 
 
@@ -25,6 +45,10 @@ def describe_reload(answer: Message) -> str:
     if not answer["ok"]:
         return f"Not reloaded: {answer['error']}"
     return "Reloaded" + (f"; a restart is needed for {', '.join(keys)}" if (keys := answer["needs_restart"]) else "")
+
+
+def describe_counts(counts: dict[str, dict[str, int]]) -> str:
+    return "; ".join(f"{zone}: {', '.join(f'{key} {n}' for key, n in each.items())}" for zone, each in counts.items())
 
 
 def event_name(event: Message) -> str:
@@ -36,6 +60,7 @@ class Narrator:
         self.events: Counter[str] = Counter()
         self.targets = self.losses = 0
         self._states: list[tuple[int, str]] = []
+        self.counts: dict[str, dict[str, int]] = {}
         self._problems: list[str] = []
         self._run: tuple[str, int] | None = None
 
@@ -48,11 +73,14 @@ class Narrator:
             lines = list(self._changes(message["targets"]))
             self._states = states
         elif kind == "event":
-            lines = [self._event(message)]
+            lines = [] if message["phase"] == "end" and message["name"] in MOMENTARY else [self._event(message)]
         elif kind == "mark":
             lines = [f"marked {message['name']} from {message['start']:.2f} s to {message['end']:.2f} s"]
         elif kind == "status":
-            lines = list(self._troubles(message["problems"]))
+            lines, counts = list(self._troubles(message["problems"])), message.get("counts", {})
+            if counts != self.counts and any(any(each.values()) for each in counts.values()):
+                lines.append(f"counts: {describe_counts(counts)}")
+            self.counts = counts
         elif kind == "silence":
             return [f"No frame has come for {message['seconds']:g} s"]
         elif kind == "hello":
@@ -76,7 +104,7 @@ class Narrator:
             was = before.pop(target["id"], None)
             if was != target["state"]:
                 self.targets += was is None
-                self.losses += not target["box"]
+                self.losses += not (target["box"] or target.get("left"))
                 lead = "" if not target["box"] else "found " if was else "tracking "
                 yield lead + describe_target(target)
         yield from (f"target {number} dropped" for number in before)
@@ -87,7 +115,11 @@ class Narrator:
             return f"{name} is over for target {event['target']}"
         self.events[name] += 1
         since = f", under way for {event['time'] - event['began']:.2f} s" if event["began"] < event["time"] else ""
-        return f"EVENT {name}, target {event['target']}{since}"
+        way, label = (f" {event['direction']}" if "direction" in event else ""), event.get("class")
+        who = f"target {event['target']}" + (f" ({label})" if label else "")
+        clock = time.strftime(" at %H:%M:%S", time.localtime(event["wall"])) if "wall" in event else ""
+        notes = since * (event["name"] not in MOMENTARY) + ", there from the start" * event.get("at_start", False)
+        return f"EVENT {name}{way}, {who}{clock}{notes}"
 
     def _troubles(self, problems: list[str]) -> Iterator[str]:
         known = [kind_of(problem) for problem in self._problems]

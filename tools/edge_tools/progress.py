@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, TextIO
 
 from edge.outputs import Output
-from edge_tools.narrator import Narrator, describe_target, printable
+from edge_tools.narrator import Narrator, describe_counts, describe_target, printable
 
 if TYPE_CHECKING:
     from edge.geometry import Image
@@ -63,6 +63,8 @@ class Progress(Output):
             seen = f"It saw: {', '.join(others_seen)}. Choose with --class." if others_seen else "It saw nothing else."
             self.say(printable(f"           The detector found no {' or '.join(acquire.classes)}. {seen}"))
         self.say(printable(f"  events   {events or 'none'}"))
+        if told.counts:
+            self.say(printable(f"  counts   {describe_counts(told.counts)}"))
         if log and (log.unlogged or log.problems):
             self.say(printable(f"  log      {log.unlogged} messages were lost; {''.join(log.problems) or log.folder}"))
         elif log:

@@ -6,7 +6,7 @@ FORMAT = 1
 MAGIC = b"\x89MCAP0\r\n"
 
 # A topic's channel id is its place here, from 1. Ids never change, so a chunk can be read when all else is lost.
-TOPICS = ("hello", "config", "frame", "steps", "idle", "event", "status", "mark", "command")
+TOPICS = ("hello", "config", "frame", "steps", "idle", "event", "status", "mark", "command", "muted")
 CHANNELS = {topic: number for number, topic in enumerate(TOPICS, 1)}
 
 CHUNK_S = 1.0  # also the longest that an `idle` or `steps` record lasts

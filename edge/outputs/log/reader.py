@@ -15,7 +15,7 @@ from edge.messages import Message, Steps
 from edge.outputs.log import layout, salvage
 from edge.outputs.log.names import EVENTS, Segment, segment_name, segments
 
-PUBLISHED = frozenset(("hello", "frame", "event", "status", "mark"))
+PUBLISHED = frozenset(("hello", "frame", "event", "status", "mark", "muted"))
 _TOPICS = dict(enumerate(layout.TOPICS, 1))
 _decode = msgspec.json.Decoder(Message).decode
 _decode_steps = msgspec.msgpack.Decoder(dict[int, Steps]).decode

@@ -34,6 +34,7 @@ _SHAPES = {
     "status": messages.Status,
     "mark": messages.Mark,
     "command": messages.LoggedCommand,
+    "muted": messages.Event,
 }
 
 
@@ -67,7 +68,7 @@ class SegmentFile:
     def write(self, entries: list[Entry]) -> None:
         """Write one chunk."""
         records = list(_packed(entries))
-        if not {"event", "mark"}.isdisjoint([record[0] for record in records]):
+        if not {"event", "muted", "mark"}.isdisjoint([record[0] for record in records]):
             self._disk.treasure()
             self._quiet = None
         self._writer = self._writer or self._begin(self._file)

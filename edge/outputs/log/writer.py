@@ -135,4 +135,4 @@ class LogWriter(Output):
 
 def _routine(message: Message) -> bool:
     """Events and marks are few and matter most, so they still find room when frames no longer do."""
-    return message["type"] not in ("event", "mark")
+    return message["type"] not in ("event", "muted", "mark")

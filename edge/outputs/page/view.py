@@ -16,6 +16,8 @@ def is_news(message: Message) -> bool:
 def view_of(hello: Message, frame: Message, status: Message, events: Iterable[Message]) -> Message:
     """Any of the messages may be empty, since a run can be seen before it has said them."""
     states = frame.get("zones", {})
+    if status.get("time", -1) >= frame.get("time", 0):  # it knows when no picture has come since
+        states = states | status.get("zones", {})
     zones = [
         {
             "name": zone["name"],

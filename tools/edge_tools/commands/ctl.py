@@ -1,14 +1,16 @@
 """`edgetrack ctl`: one command to a running edgetrack."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from edge.client import Client
-from edge.messages import Message
-from edge_tools import arguments
-from edge_tools.narrator import describe_reload, describe_target, printable
+from edge.files import write_atomically
+from edge.messages import Message, reply
+from edge_tools import arguments, snapshots
+from edge_tools.narrator import describe_counts, describe_reload, describe_target, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,11 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mark("--start", nargs="?", const="now", type=_moment, metavar="TIME", help="it begins now, or at this source time")
     mark("--end", nargs="?", const="now", type=_moment, metavar="TIME", help="it ends now, or at this source time")
     mark("--target", type=int, metavar="ID", help="whose event it is, where there are several")
+    add("snapshot", "save the current picture, with the targets' boxes")("file", type=Path, metavar="FILE.jpg")
     add("status", "show the run, its targets and its problems")
     add("reload", "read the config's zones and models again, keeping the tracks")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.command == "snapshot":
+        return _snapshot(args)
     fields = {key: getattr(args, key, None) for key in ("target", "name", "last_s", "start", "end")}
     if args.command == "track":
         try:
@@ -49,6 +54,15 @@ def run(args: argparse.Namespace) -> int:
         print(msgspec.json.encode(answer).decode())
     else:
         print(*map(printable, _in_words(args, answer)), sep="\n")
+    return 0
+
+
+def _snapshot(args: argparse.Namespace) -> int:
+    if args.file.suffix.lower() not in (".jpg", ".jpeg"):
+        raise ValueError(f"a snapshot is a JPEG, so name a .jpg file and not {args.file}")
+    with Client(arguments.socket_path(args), reconnect=False) as client:
+        write_atomically(args.file, snapshots.fetch(client))
+    print(msgspec.json.encode(reply(picture=str(args.file))).decode() if args.json else printable(f"Wrote {args.file}"))
     return 0
 
 
@@ -84,7 +98,10 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
         "run": f"{answer['run']} on board {answer['board']}, at {answer['time']:.1f} s",
         "frames": f"{answer['frames']}" + (f": {speed.format(**answer)}" if "fps" in answer else ""),
         "targets": "; ".join(map(describe_target, answer["targets"])) or "none",
-        **{key: ", ".join(one["name"] for one in answer[key]) or "none" for key in ("zones", "models")},
+        "zones": ", ".join(f"{it['name']} ({answer['states'].get(it['name'], 'ignored')})" for it in answer["zones"])
+        or "none",
+        **({"counts": describe_counts(answer["counts"])} if answer["counts"] else {}),
+        "models": ", ".join(model["name"] for model in answer["models"]) or "none",
         "problems": "; ".join(answer["problems"]) or "none",
         **{key: answer[key] for key in ("socket", "log", "page") if key in answer},
     }

@@ -102,7 +102,7 @@ class Doctor:
         try:
             open_detector(config.acquire, live=False)
         except ModuleNotFoundError:
-            raise ImportError("a detector needs onnxruntime: systemd/install.sh --extras onnx") from None
+            raise ImportError("a detector needs onnxruntime: systemd/install.sh --detector") from None
         files = [*config.models, *filter(None, [config.acquire.detector])]
         if self._path == SERVICE_CONFIG and (
             hidden := [file for file in files if file.startswith(("/home/", "/root/"))]

@@ -9,12 +9,12 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
-import msgspec
 from tqdm import tqdm
 
 from edge.config import load_config
 from edge.files import replacing
 from edge.follow.methods import METHODS
+from edge_tools.narrator import print_rows
 from edge_tools.tracking.datasets import Sequence, find_sequences
 from edge_tools.tracking.protocols import PROTOCOLS
 from edge_tools.tracking.scores import Score, average, evaluate
@@ -91,13 +91,4 @@ def _report(scores: Scores, sequences: list[Sequence], each: bool, as_json: bool
         for (protocol, method), group in scores.items()
         for name, score in [*(zip(names, group, strict=True) if each else ()), (f"all {len(names)}", average(group))]
     ]
-    if as_json:
-        print(msgspec.json.Encoder().encode_lines(rows).decode(), end="")
-        return
-    from_left = {key: max(len(key), *(len(str(row[key])) for row in rows)) for key in list(rows[0])[:3]}
-    for cells in [{key: key for key in rows[0]}, *rows]:
-        print(*(_cell(value, from_left.get(key)) for key, value in cells.items()), sep="  ")
-
-
-def _cell(value: object, width: int | None) -> str:
-    return f"{value:{width}}" if width else f"{value:9.3f}" if isinstance(value, float) else f"{value:>9}"
+    print_rows(rows, as_json)

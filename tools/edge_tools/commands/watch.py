@@ -3,7 +3,7 @@
 import argparse
 import signal
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from time import monotonic
 
 import msgspec
@@ -12,6 +12,7 @@ from edge.client import Client
 from edge_tools import arguments
 from edge_tools.actions import Program, Triggers
 from edge_tools.narrator import Narrator, describe_target, printable
+from edge_tools.snapshots import AlertPictures
 
 TURN_S = 0.1
 POSITIONS_S = 1.0  # of source time, between lines that say where the targets are
@@ -20,22 +21,24 @@ POSITIONS_S = 1.0  # of source time, between lines that say where the targets ar
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     arguments.add_socket(parser)
-    add("--on", action="append", default=[], metavar="EVENT", help="NAME, NAME:ZONE, silence or problem; may repeat")
+    add("--on", action="append", default=[], metavar="EVENT", help="NAME[:ZONE[:DIRECTION]], silence or problem")
     add("--exec", metavar="PROGRAM", help="run this, without a shell, with the message on its standard input")
+    add("--picture", action="store_true", help="add `picture` to each alert: the path of a JPEG of that moment")
     add("--silence", type=float, default=5.0, metavar="SECONDS", help="how long without a frame is silence (5)")
     add("--json", action="store_true", help="print the messages as they come")
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.exec is not None and not args.on:
-        raise ValueError("--exec needs --on, to say when")
+    if (args.exec is not None or args.picture) and not args.on:
+        raise ValueError(f"{'--picture' if args.exec is None else '--exec'} needs --on, to say when")
     if not args.silence > 0:
         raise ValueError("--silence must be above 0")
     program = None if args.exec is None else Program(args.exec)
     triggers, narrator = Triggers(args.on, args.silence, monotonic()), Narrator()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     connected, shown_at = None, 0.0
-    with closing(Client(arguments.socket_path(args))) as client:
+    with closing(Client(arguments.socket_path(args))) as client, ExitStack() as stack:
+        pictures = stack.enter_context(closing(AlertPictures(client))) if args.picture else None
         while True:
             message = client.receive(TURN_S)
             if message is None and connected is not False and not client.connected:
@@ -44,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
                 )
                 connected = False
             fired = triggers.check(message, monotonic())
+            fired = pictures.attach(fired) if pictures else fired
             if program:
                 program.run(fired)
             shown = fired if args.on else [message] if message else []

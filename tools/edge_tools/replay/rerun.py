@@ -32,6 +32,7 @@ class Rerun:
         self._monitor = Monitor(zones or (), models)
         self._hello: Message = {}
         self._settings: Message = {}
+        self._wall_zero: float | None = None
         self._shift = 0  # events gained less events lost, by which every later `seq` moves
         self.kept: set[str] = set()  # the names of logged events that are not run again
 
@@ -74,7 +75,8 @@ class Rerun:
             if not _alike(events, logged):
                 frame["seq"] += self._shift
                 yield frame
-                yield from ({**event, "seq": seq} for seq, event in enumerate(events, frame["seq"] + 1))
+                dated = {} if self._wall_zero is None else {"wall": round(self._wall_zero + frame["time"], 3)}
+                yield from ({**event, **dated, "seq": seq} for seq, event in enumerate(events, frame["seq"] + 1))
                 self._shift += len(events)
                 yield from self._pass_on(turn[1:], without_redone=True)
                 return
@@ -84,6 +86,13 @@ class Rerun:
         for at, message in enumerate(messages):
             if message["type"] == "hello":
                 self._hello = message
+            if message["type"] == "status":
+                self._wall_zero = message["wall"] - message["time"]
+                if "counts" in message:
+                    message["counts"] = self._monitor.counts()
+                    message["zones"] = self._monitor.states(
+                        is_blind=not message["fps"] and "unknown" in message["zones"].values()
+                    )
             if message["type"] == "config":
                 self._configure(message)
             if message["type"] in ("hello", "config"):
@@ -131,7 +140,7 @@ class Rerun:
         return "zone" in entry or entry["name"] in self._thresholds
 
     def _is_redone(self, message: Message) -> bool:
-        return message["type"] == "event" and self._gives(message)
+        return message["type"] in ("event", "muted") and self._gives(message)
 
 
 def _alike(made: list[Message], logged: list[Message]) -> bool:

@@ -10,9 +10,8 @@ import numpy as np
 
 from edge.sources import VIDEO_SUFFIXES
 from edge.sources.folder import SUFFIXES as IMAGES
-from edge_tools.tracking.truth import Boxes, read_truth
+from edge_tools.tracking.truth import TABLES, Boxes, read_truth
 
-TABLES = {".txt", ".csv", ".tsv"}
 _BESIDE_IMAGES = re.compile(r"groundtruth(?P<otb>_rect)?(?:\.(?P<target>\d+))?", re.IGNORECASE)
 
 # The OTB sequences of which only a part is scored: its first and last image, counted from 1.

@@ -11,6 +11,7 @@ from edge.files import read_small
 
 Boxes = NDArray[np.float64]  # a row of x, y, w, h for each frame, 0-based; NaN where the target is absent
 
+TABLES = {".txt", ".csv", ".tsv"}
 MAX_BYTES = 64 << 20
 ABSENT = [math.nan] * 4
 _NUMBER = re.compile(r"m?[-+]?\.?\d|nan\b", re.IGNORECASE)
@@ -25,12 +26,12 @@ def read_truth(path: Path, one_based: bool = False) -> Boxes:
     if "\0" in text:
         raise ValueError(f"{path} is not UTF-8 text; save it as that")
     for number, line in enumerate(text.splitlines(), 1):
-        cells = _cells(line)
-        if not cells or (rows and cells[0].startswith("#") and _is_words(cells)):
+        cells = cells_of(line)
+        if not cells or (rows and cells[0].startswith("#") and is_words(cells)):
             continue
         try:
-            if not rows and _is_words(cells):
-                above = _cells(line.replace("#", ""))  # a title, or the header
+            if not rows and is_words(cells):
+                above = cells_of(line.replace("#", ""))  # a title, or the header
                 continue
             if not rows:
                 columns = _columns(above)
@@ -42,7 +43,7 @@ def read_truth(path: Path, one_based: bool = False) -> Boxes:
     return truth
 
 
-def _cells(line: str) -> list[str]:
+def cells_of(line: str) -> list[str]:
     """A comma separates, unless it is in quotes or semicolons or tabs already make a whole row: then it is decimal."""
     line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line.replace("−", "-"))
     if len(re.findall(r"[^;\t]+", line)) >= 4:
@@ -50,7 +51,7 @@ def _cells(line: str) -> list[str]:
     return re.findall(r'[^,;|"\s]+', line)
 
 
-def _is_words(cells: list[str]) -> bool:
+def is_words(cells: list[str]) -> bool:
     return sum(bool(_NUMBER.match(cell)) for cell in cells) <= len(cells) / 2
 
 

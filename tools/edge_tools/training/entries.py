@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edge.events.approach import PATH_S, SETTLE_S, Closing
 from edge.events.compiled import crossings, distances
-from edge.events.visits import PATH_S, SETTLE_S, Closing
 from edge.settings.zones import Zone
 from edge_tools.training.measures import Scored
 from edge_tools.training.streams import Recordings, Span, Stream, within

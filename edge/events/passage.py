@@ -1,0 +1,105 @@
+"""One target at one line: a crossing is a passage from one side to the other."""
+
+import math
+from typing import NamedTuple
+
+from edge.geometry import Box, Size, size_of
+from edge.settings.zones import Point, Zone
+
+MARGIN, FEET_MARGIN = 0.2, 0.12  # of the box, by which its middle or its feet must be past the line; less counts sway
+HEADING = 0.3  # sizes that a new target goes before it is known where it came from
+EDGE_REACH = 1.0  # sizes; one that is first seen this near the picture's edge, and heads away from it, came in there
+
+
+class Crossing(NamedTuple):
+    direction: str
+    began: float  # when it was on the line
+
+
+class Line:
+    """A zone's line in the pixels of a picture. Its normal points to the second of its `directions`."""
+
+    def __init__(self, zone: Zone, size: Size) -> None:
+        fitted = zone.fitted(size)
+        (self.x, self.y), (end_x, end_y) = fitted.line
+        self.length = math.hypot(end_x - self.x, end_y - self.y)
+        self.along = (end_x - self.x) / self.length, (end_y - self.y) / self.length
+        self.normal, self.directions, self.feet, self.size = fitted.normal, fitted.directions, zone.feet, size
+
+    def anchor(self, box: Box) -> Point:
+        return box[0] + box[2] / 2, box[1] + box[3] / (1 if self.feet else 2)
+
+    def past(self, point: Point) -> float:
+        return (point[0] - self.x) * self.normal[0] + (point[1] - self.y) * self.normal[1]
+
+    def margin(self, box: Box) -> float:
+        depth = abs(self.normal[0]) * box[2] + abs(self.normal[1]) * box[3]
+        return FEET_MARGIN * size_of(box) if self.feet else MARGIN * depth
+
+    def is_between_ends(self, point: Point, box: Box) -> bool:
+        """Any part of a box counts, unless the zone goes by feet."""
+        slack = 0.0 if self.feet else (abs(self.along[0]) * box[2] + abs(self.along[1]) * box[3]) / 2
+        place = (point[0] - self.x) * self.along[0] + (point[1] - self.y) * self.along[1]
+        return -slack <= place <= self.length + slack
+
+    def to_edge(self, point: Point, heading: Point) -> tuple[Point, float]:
+        """Where a straight path from the point leaves the picture, and how far that is. Feet may be cut off by it."""
+        steps = [
+            (side * (step > 0) - start) / step
+            for start, step, side in zip(point, heading, self.size, strict=True)
+            if abs(step) > 0.3 * math.hypot(*heading)
+        ]
+        count = max(min(steps, default=0.0), 0.0)
+        return (point[0] + count * heading[0], point[1] + count * heading[1]), count * math.hypot(*heading)
+
+
+class Passage:
+    def __init__(self, line: Line, box: Box, at_start: bool) -> None:
+        """One who was already on the line when the run began has come from neither side."""
+        self._line, self._box = line, box
+        self._point = line.anchor(box)
+        past = line.past(self._point)
+        self._side: bool | None = None if at_start and abs(past) < line.margin(box) else past > 0
+        self._origin: Point | None = None if at_start else self._point  # until it is known where it came from
+        self._through_at: float | None = None  # when it last changed sides, if that was between the line's ends
+        self._counted = False
+
+    def move(self, time: float, box: Box) -> Crossing | None:
+        line, self._box = self._line, box
+        point = line.anchor(box)
+        if self._origin and math.dist(point, self._origin) > HEADING * size_of(box):
+            self._trace_back(time, self._origin, point)
+        self._go(time, point)
+        return self._arrive(line.margin(box))
+
+    def leave(self, time: float, velocity: Point) -> Crossing | None:
+        """It has gone out of the picture, perhaps over a line so near the edge that it was never seen beyond."""
+        edge, distance = self._line.to_edge(self._point, velocity)
+        if distance < EDGE_REACH * max(self._box[2:]):
+            self._go(time, edge)
+        return self._arrive(0.0)
+
+    def _trace_back(self, time: float, origin: Point, point: Point) -> None:
+        edge, distance = self._line.to_edge(origin, (origin[0] - point[0], origin[1] - point[1]))
+        self._origin = None
+        if distance < EDGE_REACH * size_of(self._box) and not self._counted:
+            self._point, self._side = edge, self._line.past(edge) > 0
+
+    def _go(self, time: float, point: Point) -> None:
+        line, (x, y) = self._line, self._point
+        before, now = line.past(self._point), line.past(point)
+        if (before > 0) != (now > 0):
+            share = before / (before - now)
+            on_line = x + share * (point[0] - x), y + share * (point[1] - y)
+            self._through_at = time if line.is_between_ends(on_line, self._box) else None
+        self._point = point
+
+    def _arrive(self, margin: float) -> Crossing | None:
+        past = self._line.past(self._point)
+        if abs(past) <= margin or self._side == (past > 0):
+            return None
+        came_from, self._side = self._side, past > 0
+        if came_from is None or self._through_at is None:
+            return None
+        self._counted = True
+        return Crossing(self._line.directions[past > 0], self._through_at)
