@@ -8,6 +8,7 @@ import numpy as np
 from edge.geometry import Box, Image, share_in, size_of
 
 MAX_DETECTIONS = 1000  # in one frame; that is far more than is left after non-maximum suppression
+FEW = 2  # things in view; among more, one that is missed has nearly always gone behind another, and has not fallen
 SMALLEST_PX = 20  # a detector is not expected to find a thing that it sees smaller than this
 
 

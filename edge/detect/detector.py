@@ -8,13 +8,12 @@ from edge.detect.attention import CALL_PX, Attention
 from edge.detect.backlog import Backlog
 from edge.detect.second_look import TILE_PX, second_look
 from edge.detect.yolo import Yolo, suppressed
-from edge.detections import Detection, Detections, Focus, Window
+from edge.detections import FEW, Detection, Detections, Focus, Window
 from edge.geometry import Box, Image, grown, iou, size_of
 
 CUT_PX = 3  # of the model's input; a box this near a window's side is only the part of a thing that is inside
 SECOND_LOOK_S = 0.3  # between second looks, for each time that the thing has been missed
 LONGEST_SECOND_LOOK_S = 10.0
-FEW = 2  # among more things than this, a miss is nearly always one behind another, and a second look is wasted
 
 
 class Detector:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from edge.geometry import Box, Size, size_of
 from edge.settings.zones import Point, Zone
 
-MARGIN, FEET_MARGIN = 0.2, 0.12  # of the box, by which its middle or its feet must be past the line; less counts sway
+MARGIN, FEET_MARGIN = 0.25, 0.125  # of the box, by which its middle or its feet must be past the line; less counts sway
+FACING, ASIDE = 0.5, 0.3  # of a heading: towards the line, and too little towards an edge for it to be the way out
 HEADING = 0.3  # sizes that a new target goes before it is known where it came from
 EDGE_REACH = 1.0  # sizes; one that is first seen this near the picture's edge, and heads away from it, came in there
 
@@ -36,6 +37,10 @@ class Line:
         depth = abs(self.normal[0]) * box[2] + abs(self.normal[1]) * box[3]
         return FEET_MARGIN * size_of(box) if self.feet else MARGIN * depth
 
+    def is_faced(self, heading: Point) -> bool:
+        """Whether a path goes across it, and not along it."""
+        return abs(heading[0] * self.normal[0] + heading[1] * self.normal[1]) > FACING * math.hypot(*heading)
+
     def is_between_ends(self, point: Point, box: Box) -> bool:
         """Any part of a box counts, unless the zone goes by feet."""
         slack = 0.0 if self.feet else (abs(self.along[0]) * box[2] + abs(self.along[1]) * box[3]) / 2
@@ -43,11 +48,11 @@ class Line:
         return -slack <= place <= self.length + slack
 
     def to_edge(self, point: Point, heading: Point) -> tuple[Point, float]:
-        """Where a straight path from the point leaves the picture, and how far that is. Feet may be cut off by it."""
+        """Where a straight path from the point leaves the picture, and how far that is."""
         steps = [
             (side * (step > 0) - start) / step
             for start, step, side in zip(point, heading, self.size, strict=True)
-            if abs(step) > 0.3 * math.hypot(*heading)
+            if abs(step) > ASIDE * math.hypot(*heading)
         ]
         count = max(min(steps, default=0.0), 0.0)
         return (point[0] + count * heading[0], point[1] + count * heading[1]), count * math.hypot(*heading)
@@ -55,35 +60,42 @@ class Line:
 
 class Passage:
     def __init__(self, line: Line, box: Box, at_start: bool) -> None:
-        """One who was already on the line when the run began has come from neither side."""
+        """One who is first seen on the line has come from neither side, until his heading says otherwise."""
         self._line, self._box = line, box
         self._point = line.anchor(box)
         past = line.past(self._point)
-        self._side: bool | None = None if at_start and abs(past) < line.margin(box) else past > 0
+        self._side: bool | None = None if abs(past) < line.margin(box) else past > 0
         self._origin: Point | None = None if at_start else self._point  # until it is known where it came from
         self._through_at: float | None = None  # when it last changed sides, if that was between the line's ends
-        self._counted = False
+        self._counted, self._began_on_line = False, self._side is None
 
     def move(self, time: float, box: Box) -> Crossing | None:
         line, self._box = self._line, box
         point = line.anchor(box)
         if self._origin and math.dist(point, self._origin) > HEADING * size_of(box):
-            self._trace_back(time, self._origin, point)
+            self._trace_back(self._origin, point)
         self._go(time, point)
         return self._arrive(line.margin(box))
 
     def leave(self, time: float, velocity: Point) -> Crossing | None:
         """It has gone out of the picture, perhaps over a line so near the edge that it was never seen beyond."""
         edge, distance = self._line.to_edge(self._point, velocity)
-        if distance < EDGE_REACH * max(self._box[2:]):
-            self._go(time, edge)
+        if not self._line.is_faced(velocity) or distance > EDGE_REACH * max(self._box[2:]):
+            return None
+        self._go(time, edge)
         return self._arrive(0.0)
 
-    def _trace_back(self, time: float, origin: Point, point: Point) -> None:
-        edge, distance = self._line.to_edge(origin, (origin[0] - point[0], origin[1] - point[1]))
-        self._origin = None
-        if distance < EDGE_REACH * size_of(self._box) and not self._counted:
-            self._point, self._side = edge, self._line.past(edge) > 0
+    def _trace_back(self, origin: Point, point: Point) -> None:
+        line, back, self._origin = self._line, (origin[0] - point[0], origin[1] - point[1]), None
+        if self._counted or not line.is_faced(back):
+            return
+        edge, distance = line.to_edge(origin, back)
+        if distance < EDGE_REACH * size_of(self._box):
+            self._point, self._side = edge, line.past(edge) > 0
+        elif self._began_on_line:
+            steps = 2 * line.margin(self._box) / abs(line.past(origin) - line.past(point))
+            self._point = origin[0] + steps * back[0], origin[1] + steps * back[1]
+            self._side = line.past(self._point) > 0
 
     def _go(self, time: float, point: Point) -> None:
         line, (x, y) = self._line, self._point

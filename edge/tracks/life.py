@@ -1,8 +1,9 @@
 """When an acquired track is lost, found again by its follower, has left, or ends."""
 
 from edge.follow.follower import Workspace
-from edge.geometry import Size, area, clipped, touches_edge
-from edge.tracks.track import HIDDEN, State, Track
+from edge.geometry import Size, area, centre, clipped, touches_edge
+from edge.tracks.patches import PATCH_ERROR, REMNANT
+from edge.tracks.track import HIDDEN, OVERLAPPED, State, Track
 
 COAST_S, BEHIND_S = 0.3, 0.9  # for as long, an unseen track is shown where it should be: in the open, behind another
 PATCH_S = 0.15  # and until the next look for motion, if only a part of its box stands out
@@ -11,6 +12,7 @@ SAME_COLOURS = 0.85
 SUPPORTED, DESERTED = 0.6, 0.3  # shares of a box that stand out from the background
 WHOLE, GONE = 0.9, 0.15  # shares of its box that are still in the picture
 TENTATIVE_S = 2.5
+REMAINS_S = 1.0  # what stays this long in the place of a lost track, with its colours, is that track
 PATIENCE = 24  # times `forget_s`
 
 
@@ -27,12 +29,21 @@ def next_state(track: Track, workspace: Workspace, forget_s: float) -> State:
         return State.LEFT
     if track.state is State.LOST:
         found = track.seen_at == time and not is_deserted(track) and _keeps_colours(track, workspace)
+        lies_there = track.waits and remains(track) and time - track.seen_at > REMAINS_S
+        if lies_there and track.likeness(workspace, track.box) > REMNANT:
+            track.see(*centre(track.box), PATCH_ERROR)
+            return State.TRACKING
         return State.TRACKING if found else State.LOST
     if track.measured_at == time or not (
         _is_unseen(track, inside) or is_deserted(track) or _is_disowned(track, workspace)
     ):
         return State.TRACKING
     return State.LEFT if _is_leaving(track, size) else State.LOST
+
+
+def remains(track: Track) -> bool:
+    """Whether something stands out in its box that is no other track."""
+    return (track.support or 0) > DESERTED and track.overlapped < OVERLAPPED
 
 
 def is_gone(track: Track, forget_s: float) -> bool:
@@ -60,13 +71,9 @@ def is_deserted(track: Track) -> bool:
 
 def _is_disowned(track: Track, workspace: Workspace) -> bool:
     """What found it no longer does, and nothing else says that it is still there."""
-    if track.misses < MISSES or track.time - track.measured_at < MISSED_S or _is_changing_shape(track):
+    if track.misses < MISSES or track.time - track.measured_at < MISSED_S or remains(track):
         return False
     return not _keeps_colours(track, workspace)
-
-
-def _is_changing_shape(track: Track) -> bool:
-    return track.odd_since is not None and (track.support or 0) > DESERTED
 
 
 def _keeps_colours(track: Track, workspace: Workspace) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.detect.motion import Motion
-from edge.detections import Detections, Expected, Focus, checked_detections
+from edge.detections import FEW, Detections, Expected, Focus, checked_detections
 from edge.follow.methods import classes_of
 from edge.follow.recovery import Recovery
 from edge.geometry import Box, Image, checked_box, checked_frame, clipped, iou
@@ -20,7 +20,7 @@ from edge.tracks.chosen import ChosenTrack
 from edge.tracks.colours import Colours
 from edge.tracks.detected import SAME_IOU, take_detections
 from edge.tracks.fixtures import Fixtures
-from edge.tracks.life import next_state
+from edge.tracks.life import next_state, remains
 from edge.tracks.movers import take_movers
 from edge.tracks.patches import share_out
 from edge.tracks.roster import Roster
@@ -177,7 +177,7 @@ class MultiTracker:
                 elif track.state is State.LEFT:
                     self._stage.departures.append((track.time, track.last_box))
                 elif was_shown:
-                    track.lose()
+                    track.lose(remains(track) and len(self.focus().expected) < FEW)
             if track.state is not State.ENDED:
                 kept.append(track)
         self._roster.tracks = kept

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge.detections import Patch
+from edge.detections import FEW, Patch
 from edge.follow.follower import Workspace
 from edge.geometry import Box, area, clipped, iou, nesting, share_in, union
 from edge.tracks.pieces import MINOR, NEAR, are_pieces, is_fragment, lie_together
@@ -17,7 +17,6 @@ YOUNG_S = 1.0  # a new track may have been started on a part
 BLURRED = 0.35  # a patch with less of a sharp outline is only shade or glare
 REMNANT = 0.7  # the likeness of colours that a much smaller patch needs
 SIDE = 0.4  # of a track's side; an edge of its group's patch that is this near its own is its own
-FEW = 2  # among more tracks, a follower that fails has mostly gone behind one
 
 
 def share_out(patches: Sequence[Patch], tracks: Sequence[Track], workspace: Workspace, all_wanted: bool) -> list[Patch]:
@@ -29,9 +28,9 @@ def share_out(patches: Sequence[Patch], tracks: Sequence[Track], workspace: Work
     boxes = {track: clipped(track.box, workspace.size) for track in tracks}
     pieces: dict[Track, list[Patch]] = {}
     grouped: set[Track] = set()
-    loose = []
+    loose, least = [], OWNS if len(tracks) > FEW else OWNS / 2
     for patch in patches:
-        owners = [track for track, box in boxes.items() if nesting(box, patch.box) > OWNS]
+        owners = [track for track, box in boxes.items() if nesting(box, patch.box) > least]
         inside = [track for track in owners if share_in(boxes[track], patch.box) > OWNS]
         if len(inside) > 1:
             grouped.update(inside)
@@ -109,7 +108,7 @@ def _take_pieces(track: Track, pieces: list[Patch], workspace: Workspace) -> lis
         box, others, resized, track.odd_since = own.box, [it for it in pieces if it is not own], True, None
     elif resized and track.unseen_since is None and odd_s < RESIZE_S and time - track.born_at > YOUNG_S:
         return others  # the follower is sure, so the patch may be what is wrong
-    elif ratio < 1 / RESIZED and not _is_remnant_of(track, first, box, workspace):
+    elif ratio < 1 / RESIZED and not _is_remnant_of(track, first, box, ratio, workspace):
         track.misses += 1
         return others
     if resized:
@@ -120,9 +119,9 @@ def _take_pieces(track: Track, pieces: list[Patch], workspace: Workspace) -> lis
     return [piece for piece in others if piece.sizeable]
 
 
-def _is_remnant_of(track: Track, patch: Patch, box: Box, workspace: Workspace) -> bool:
+def _is_remnant_of(track: Track, patch: Patch, box: Box, ratio: float, workspace: Workspace) -> bool:
     """Whether a patch that is much smaller than a track is still its thing, and no shadow or scrap that it has left."""
-    return patch.sharpness > BLURRED and track.likeness(workspace, box) > REMNANT
+    return patch.sharpness > BLURRED and (ratio > MINOR or track.likeness(workspace, box) > REMNANT)
 
 
 def _fit_into(group: list[Track], patch: Box) -> None:

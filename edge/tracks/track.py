@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from edge.detections import Detection
 from edge.follow.follower import Follower, Proposal, Search, Workspace
-from edge.geometry import Box, Image, Size, area, centre, iou, scaled, shift, touches_edge
+from edge.geometry import Box, Image, Size, area, centre, clipped, iou, scaled, shift, touches_edge
 from edge.tracks.colours import Colours
 from edge.tracks.kalman import ACCELERATION, Kalman
 
@@ -18,6 +18,7 @@ FOLLOWER_ERROR, FOLLOWER_SIZE_ERROR = 0.06, 0.1  # in sizes
 DRIFT, SIZE_DRIFT = 0.3, 0.15  # in a second: a follower's errors add up, which the filter cannot see
 EMERGED, EMERGING = 1.15, 0.4  # a box at the picture's edge that grows this much in area, and how much its sides may
 BIAS_RATE, BIAS_MEMORY = 0.25, 0.97  # a follower sits a little off the middle, which would pass for a speed
+CUT = 0.7  # of a box is in the picture
 HIDDEN = 0.5  # of a box behind others, above which the follower sits out
 OVERLAPPED = 0.3  # and above which nothing is learned
 SAME_BOX_IOU = 0.6  # a correction that keeps this much of the box leaves the thing's look as it was
@@ -68,7 +69,7 @@ class Track:
         self.hidden = self.overlapped = 0.0  # the shares of its box that are behind others, and shared with any
         self.support: float | None = None  # the share that stands out from the background, if that is known
         self.stood_out = False  # when it was last measured
-        self.waits = False  # it stood still when it was lost, so it is taken to be there yet
+        self.waits = False  # it is lost, and taken to be still where it was
         self.has_moved = self.has_walked = False  # at all, and so far that it is surely no mere limb
         self.odd_since: float | None = None  # the first look in a row whose patches did not fit its box
         self.steady_looks, self.steady_from = 0, box  # patches in a row that went on from the last, and from where
@@ -156,6 +157,8 @@ class Track:
 
     def take(self, box: Box, error: float, size: Size) -> None:
         """Move to a box in the current frame that was found to be this thing's."""
+        if not self.is_walking and area(visible := clipped(self.box, size)) < CUT * area(self.box) and area(visible):
+            self.reshape(visible)  # it is not on its way out, so nothing says that the rest is still beyond the edge
         kalman, box, followed_s = self.filter, self.completed(box, size), self.seen_at - self.measured_at
         kalman.place.value += DRIFT * DRIFT * followed_s
         kalman.shape.value += SIZE_DRIFT * SIZE_DRIFT * (self.time - self.measured_at)
@@ -222,8 +225,9 @@ class Track:
             growth, self._learned_at = follower.width / width, self.time
             self.filter.update_size(self.filter.w * growth, self.filter.h * growth, FOLLOWER_SIZE_ERROR)
 
-    def lose(self) -> None:
-        self.filter.growth, self.waits = 0.0, self._was_still
+    def lose(self, remains: bool) -> None:
+        """`remains` says that something is still there."""
+        self.filter.growth, self.waits = 0.0, self._was_still or remains
         if self.waits:
             self.filter, self.box = Kalman(self.last_box, FOLLOWER_ERROR), self.last_box
             self.filter.place.rate, self.filter.acceleration = 0.0, RESTING

@@ -24,15 +24,18 @@ def measure_tiles(scene: Scene, gain: float) -> int:
     across = width // TILE
     count = across * (scene.height // TILE)
     for tile in range(count):
+        first, lift = tile // across * TILE * width + tile % across * TILE, splat(0, np.float32, 8)
+        for row in range(TILE - 1):
+            lift += load(now, first + row * width, 8) - load(background, first + row * width, 8)
+        lighter = total(lift) / (TILE * (TILE - 1))  # by light or shade, which is no shift
         step_x = step_y = step_now = miss = shifted = splat(0, np.float32, 8)
         for row in range(TILE - 1):
-            i = (tile // across * TILE + row) * width + tile % across * TILE
+            i = first + row * width
             here, beside = load(background, i, 8), load(background, i - 1 if tile % across else i + 1, 8)
             sideways, down = absolute(beside - here), absolute(load(background, i + width, 8) - here)
-            away = absolute(load(now, i, 8) - here)
-            step_x, step_y, miss = step_x + sideways, step_y + down, miss + away
+            step_x, step_y, miss = step_x + sideways, step_y + down, miss + absolute(load(now, i, 8) - here)
             step_now += absolute(load(now, i + width, 8) - load(now, i, 8))
-            shifted += minimum(away, (sideways + down) * (FURTHEST_CELLS / gain))
+            shifted += minimum(absolute(load(now, i, 8) - here - lighter), (sideways + down) * (FURTHEST_CELLS / gain))
         texture = min(total(step_x), total(step_y), total(step_now))  # a snowflake that has gone on was no texture
         scene.tiles[TEXTURE, tile] = texture / (TILE * (TILE - 1))
         scene.tiles[MISS, tile] = total(miss) / (TILE * (TILE - 1))

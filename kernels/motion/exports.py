@@ -18,6 +18,7 @@ def start(scene: Scene, frame: Frame, patch: Patch) -> None:
         across += 1
     scene.width, scene.height = across * TILE, tiles // across * TILE
     take_in(scene, frame, patch)
+    hold(scene, 0)
     restart(scene)
 
 

@@ -85,12 +85,13 @@ def hold(scene: Scene, count: int) -> None:
 
 @kernel
 def restart(scene: Scene) -> None:
-    """Take the picture in hand as the background."""
+    """Take the picture in hand as the background, except under targets: after a knock, they should still stand out."""
     for block in range(scene.width * scene.height // 16):
         i = 16 * block
         for channel in range(3):
-            store(scene.background[channel], i, load(scene.now[channel], i, 16))
-            store(scene.anchor[channel], i, load(scene.now[channel], i, 16))
+            now, known = load(scene.now[channel], i, 16), load(scene.background[channel], i, 16)
+            store(scene.background[channel], i, where(load(scene.held, i, 16) == 0, now, known))
+            store(scene.anchor[channel], i, now)
         store(scene.quiet_s, i, splat(0, np.float32, 16))
         store(scene.known_s, i, splat(0, np.float32, 16))
         store(scene.marks, i, splat(0, np.uint8, 16))

@@ -87,3 +87,8 @@ def test_a_chosen_target_that_left_on_one_side_and_is_back_on_the_other_has_not_
 def test_directions_alternate_and_add_up_to_the_whole_way(places):
     ways = Walk(GATE).go(along(100, *places, 500, step=25)).directions
     assert ways == ["right", "left"] * (len(ways) // 2) + ["right"]
+
+
+@pytest.mark.parametrize("first_x", [298, 302])
+def test_one_who_comes_through_a_doorway_on_the_line_has_crossed(first_x):
+    assert Walk(GATE).go(along(first_x, 400)).directions == ["right"]

@@ -186,7 +186,7 @@ def test_motion_picks_up_a_person_who_walks_in(data):
 @pytest.mark.parametrize("method", ["motion", "models/yolox_nano.onnx"])
 @pytest.mark.parametrize("clip", ["person2-fall13", "person3-fall20"])
 def test_one_who_falls_and_stays_down_is_still_there(data, clip, method):
-    room = {"name": "room", "polygon": [[0, 0], [640, 0], [640, 360], [0, 360]]}
+    room = {"name": "room", "polygon": [[0, 0], [1, 0], [1, 1], [0, 1]]}
     acquire = {"method": method if method == "motion" else data / method}
     with closing(Video(data / f"events/falls/{clip}.mp4")) as video:
         frames = [(cv2.resize(image, (640, 360), interpolation=cv2.INTER_AREA), time) for image, time in video]
