@@ -55,7 +55,7 @@ bench-tracking: $(DEV) ## measure the trackers on the footage in DATA
 
 bench-scenes: $(DEV) .venv/.bench ## compare whole scenes in DATA with ByteTrack and OC-SORT, and time waiting and crowds
 	python -m benchmarks.scenes "$(DATA)"
-	python benchmarks/acquisition.py "$(DATA)/models/yolox_nano.onnx"
+	python -m benchmarks.acquisition "$(DATA)/models/yolox_nano.onnx"
 
 bench-events: $(DEV) .venv/.bench ## compare MMED with its rivals on the event sets in DATA
 	python benchmarks/events.py "$(DATA)"

@@ -10,7 +10,7 @@ import numpy as np
 
 import edge
 from edge.sources import Source
-from edge.sources.demo import Scene
+from tests.tracker.scenes import landscape
 
 FPS, SECONDS = 30, 60
 
@@ -26,7 +26,7 @@ def crowd(ground: np.ndarray, count: int, number: int) -> np.ndarray:
 
 
 def measure(method: str, height: int, count: int) -> None:
-    ground = cv2.resize(Scene().render(0), (height * 16 // 9 if height > 480 else 640, height))
+    ground = cv2.resize(landscape(0), (height * 16 // 9 if height > 480 else 640, height))
     noise, spent_s, source = np.random.default_rng(0).integers(0, 6, (3, *ground.shape), np.uint8), 0.0, Source()
     source.name = "made up"
     with edge.Runtime({"socket": "off", "log": "off", "acquire": {"method": method}}, source=source) as runtime:
@@ -35,9 +35,11 @@ def measure(method: str, height: int, count: int) -> None:
             began = time.process_time()
             targets = runtime.step(frame, number / FPS)[0]["targets"]
             spent_s += time.process_time() - began
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # Less the pictures that only this benchmark holds.
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - (ground.nbytes * 2 + noise.nbytes) / 2**20
+    shown = sum(bool(target["box"]) for target in targets)
     name, ms = "motion" if method == "motion" else "detector", spent_s / FPS / SECONDS * 1e3
-    print(f"| {name} | {height}p | {len(targets)} of {count} | {ms:.2f} | {spent_s / SECONDS:.2%} | {peak_mb:.0f} |")
+    print(f"| {name} | {height}p | {shown} of {count} | {ms:.2f} | {spent_s / SECONDS:.2%} | {peak_mb:.0f} |")
 
 
 if __name__ == "__main__":
@@ -48,4 +50,4 @@ if __name__ == "__main__":
         print("| By | Frame | Things | ms a frame | Of a core | Peak MB |\n|---|---|---|---|---|---|", flush=True)
         for method, count in (sys.argv[1], 0), ("motion", 0), ("motion", 3), ("motion", 30):
             for height in 480, 1080:  # a process each, for its peak memory
-                subprocess.run([sys.executable, __file__, method, str(height), str(count)], check=True)
+                subprocess.run([sys.executable, "-m", __spec__.name, method, str(height), str(count)], check=True)

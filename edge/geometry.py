@@ -64,8 +64,10 @@ def point_at(record: Any, image: Image) -> None:
 
 
 def shared_area(a: Box, b: Box) -> float:
-    width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
-    return width * max(min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1]), 0) if width > 0 else 0.0
+    (x, y, w, h), (left, top, width, height) = a, b
+    if x + w <= left or left + width <= x or y + h <= top or top + height <= y:  # most pairs are apart
+        return 0.0
+    return (min(x + w, left + width) - max(x, left)) * (min(y + h, top + height) - max(y, top))
 
 
 def iou(a: Box, b: Box) -> float:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 FOLDER = Path(__file__).with_name("compiled")
 CACHE_LINE = 64
+SMALL_BYTES = 2048
 _AT_HWCAP = 16
 _CORTEX_A76 = sum(1 << bit for bit in (8, 9, 10, 12, 15, 20))  # atomics, fphp, asimdhp, asimdrdm, lrcpc, asimddp
 _X86_NEEDS = {"avx2": ("AVX2", "FMA3", "F16C"), "vnni": ("AVX512_SKX", "AVX512VNNI")}
@@ -61,6 +62,8 @@ class Library:
     def new(self, record: str) -> Any:
         """Allocate a record, zeroed."""
         structure = self._records[record]
+        if ctypes.sizeof(structure) < SMALL_BYTES:  # these are made by the thousand, and gain nothing by alignment
+            return structure()
         return structure.from_buffer(allocate(ctypes.sizeof(structure)).data)
 
 

@@ -106,6 +106,10 @@ class Monitor:
             messages += model.update(self._time, {})
         return self._subjects.describe(messages)
 
+    @property
+    def has_models(self) -> bool:
+        return bool(self._models)
+
     def counts(self) -> dict[str, dict[str, int]]:
         return {zone.zone.name: dict(zone.counts) for zone in self._zones}
 

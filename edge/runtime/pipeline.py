@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 class Pipeline:
-    def __init__(self, config: Config, models: Sequence[Model] = ()) -> None:
+    def __init__(self, config: Config, models: Sequence[Model] = (), keeps_steps: bool = True) -> None:
+        """Steps are made only for event models, unless the caller `keeps_steps`."""
         acquire = config.acquire
         self.monitor = Monitor(config.zones, models)
         self.tracks = MultiTracker(
@@ -33,7 +34,7 @@ class Pipeline:
         )
         self.tracks.heed(self.monitor.distance, self.monitor.ignores)
         self.frames = 0
-        self._describer = Describer()
+        self._describer, self._keeps_steps = Describer(), keeps_steps
 
     def step(
         self,
@@ -52,7 +53,8 @@ class Pipeline:
         replies = [self.obey(*command) for command in commands] if commands else []
         tracks.observe(detections)
         targets = [target.message() for target in tracks.targets()]
-        steps = self._describer.describe(time, size, targets, tracks.looks())
+        wanted = self._keeps_steps or self.monitor.has_models
+        steps = self._describer.describe(time, size, targets, tracks.looks()) if wanted else {}
         fields, events = self.monitor.update(time, size, targets, steps)
         frame: Frame = {"type": "frame", "seq": 0, "frame": self.frames, "time": time, "targets": targets, **fields}
         self.frames += 1

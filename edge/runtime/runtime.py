@@ -64,7 +64,7 @@ class Runtime:
             reread = reread or (lambda: load_config(config))
             self._rulebook = Rulebook(self.config, reread, folder, self._source.name, classes)
             self._rules = self._rulebook.rules
-            self._pipeline = Pipeline(self._rules.config, self._rules.models)
+            self._pipeline = Pipeline(self._rules.config, self._rules.models, keeps_steps=bool(folder))
             self._greet()
             for box in self.config.boxes:
                 self.track(box)

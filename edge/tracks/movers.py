@@ -18,7 +18,8 @@ STEADY_IOU, STEADY_RATIO = 0.5, 1.5  # of a patch and its prediction, and of the
 MIN_LOOKS, MAX_LOOKS = 2, 5  # steady ones in a row; one more for each size a second, since insects are quick
 BENDING_LOOKS = 4  # after this many, one side moving is enough, as when a person comes in or stands up
 LARGE, LARGE_TRAVEL = 0.015, 0.1  # of the picture: that is no weather, and things so near are seldom steady
-WAKE_S = 1.5
+WAKE_S = 1.5  # for as long, what moves where a thing went out is its shadow or its heel
+SCATTERED = 1.4  # times the longest side of any patch
 
 
 def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
@@ -26,6 +27,7 @@ def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
     tracks, workspace = stage.roster.tracks, stage.workspace
     waiting = [it for it in tracks if it.origin is Origin.MOTION and it.state in (State.TENTATIVE, State.LOST)]
     pairs = associate(waiting, [Detection(patch.box) for patch in patches], stage.time, workspace)
+    is_busy = any(track.has_walked for track in tracks) or _are_scattered(stage.patches or ())
     for track in (track for track in waiting if track.state is not State.ENDED):  # it may just have made way
         if track not in pairs or (track.id and patches[pairs[track]].sharpness < BLURRED):
             track.misses += 1
@@ -40,15 +42,19 @@ def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
             pieces = (other.box for other in patches if other.moving and are_pieces(patch.box, other.box, track))
             track.reshape(reduce(union, pieces, track.box))
             came_in = touches_edge(track.first_box, workspace.size) and not stage.was_there_at_start(track)
-            track.has_walked = came_in or any(
-                other.has_walked for other in tracks
-            )  # or it has parted from one that has
+            track.has_walked = came_in or is_busy
         if is_thing:
             stage.show(track)
     taken = set(pairs.values())
     for index, patch in enumerate(patches):
         if patch.moving and index not in taken:
             stage.roster.add(Track(Origin.MOTION, patch.box, stage.time, PATCH_ERROR))
+
+
+def _are_scattered(patches: Sequence[Patch]) -> bool:
+    """Whether what moves is too far apart to be the limbs of one."""
+    boxes = [patch.box for patch in patches if patch.moving and patch.sizeable and patch.opaque]
+    return bool(boxes) and max(reduce(union, boxes)[2:]) > SCATTERED * max(max(box[2:]) for box in boxes)
 
 
 def _has_travelled(track: Track, patch: Patch, size: Size) -> bool:

@@ -19,13 +19,14 @@ def are_pieces(a: Box, b: Box, track: Track | None = None) -> bool:
     """Such as a body and its legs, or the two ends of a car that drives by. `a` is the track's, if there is one."""
     if track and track.moves_in_place:
         return lie_together(a, b, ABOUT)
-    if track and _are_halves(a, b, track.box):
+    both_flat = min(a[2] / a[3], b[2] / b[3]) > FLAT
+    if track and not both_flat and _are_halves(a, b, track.box):
         return True
     if not is_near(a, b, NEAR):
         return False
     if min(area(a), area(b)) < MINOR * max(area(a), area(b)) and is_near(a, b, TOUCHING):
         return True
-    (gap_x, gap_y), both_flat = gaps(a, b), min(a[2] / a[3], b[2] / b[3]) > FLAT
+    gap_x, gap_y = gaps(a, b)
     if -gap_x > ALIGNED * min(a[2], b[2]):
         return not both_flat
     sideways = track is not None and abs(track.filter.vx) > 2 * abs(track.filter.vy)

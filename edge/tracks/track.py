@@ -11,6 +11,8 @@ from edge.tracks.colours import Colours
 from edge.tracks.kalman import ACCELERATION, Kalman
 
 FOLLOW_S = 0.125  # between searches, with the prediction in between; more often costs more and gains nothing
+PATCHES_S = 0.16  # a little more than between looks for motion
+LEARN_S = 0.125  # between lessons from boxes that the follower had no part in
 UNKNOWN_SPEED = 1.0  # sizes a second; while the speed is less well known than this, every frame is searched
 SEARCH_S = 1.5  # for this long after it was last seen, the follower looks where the thing should be
 TRUSTED = 3.0  # the evidence that a proposal needs
@@ -127,6 +129,8 @@ class Track:
         follower, kalman, time = self.follower, self.filter, self.time
         if time - self._searched_at < FOLLOW_S and (kalman.place.rate < UNKNOWN_SPEED or time == self._searched_at):
             return
+        if self.origin is Origin.MOTION and time - self.measured_at < PATCHES_S and not self.overlapped:
+            return  # its patch says as much, for nothing
         self._searched_at = time
         if self.unseen_since is None:
             self.unseen_since = time
@@ -209,7 +213,7 @@ class Track:
         if not self.has_walked:
             travel = self.travel
             self.has_moved, self.has_walked = self.has_moved or self.stood_out or travel > MOVED, travel > WALKED
-        if corrected and self.hidden < HIDDEN and (proposal or self.time - self._learned_at >= FOLLOW_S):
+        if corrected and self.hidden < HIDDEN and (proposal or self.time - self._learned_at >= LEARN_S):
             if self.colours and self.overlapped < OVERLAPPED:
                 self.colours.blend(Colours(workspace, self.box), max(COLOUR_RATE, 1 / self.hits))
             follower.x, follower.y = proposal[1:3] if proposal else centre(self.box)
