@@ -59,7 +59,8 @@ def write_log(folder: Path, config: Config, hours: float, count: int) -> None:
             )
         steps = describer.describe(now, SIZE, targets, {one["id"]: looks[index % len(looks)] for one in targets})
         fields, events = monitor.update(now, SIZE, targets, steps)
-        messages = [{"type": "frame", "seq": 0, "frame": index, "time": now, "targets": targets, **fields}, *events]
+        messages = [{"type": "frame", "seq": 0, "frame": index, "time": now, "targets": targets, **fields}]
+        messages += [{**event, "wall": 1.8e9 + now} for event in events]
         if index % FPS == FPS - 1:
             health = {"fps": FPS, "frame_ms": 5.0, "worst_ms": 9.0, "dropped": 0, "unlogged": 0, "problems": []}
             messages.append({"type": "status", "time": now, "wall": 1.8e9 + now, **health})

@@ -14,6 +14,7 @@ COMMANDS = {
     "watch": "show what a running edgetrack says, or run a program on an event",
     "ctl": "tell a running edgetrack to track, drop, mark or reload, or ask its status or a picture",
     "replay": "summarise, view or export a log, or try other models and zones on it",
+    "report": "say what happened: counts by hour, stays, paths, events and downtime",
     "train": "learn an early event detector from logs, videos or CSV streams",
     "eval events": "measure an event model on labelled data",
     "eval tracking": "measure trackers on a dataset",
@@ -30,6 +31,8 @@ EXTRAS = {
     "sklearn": "tools",
     "tqdm": "tools",
     "matplotlib": "tools",
+    "pyarrow": "parquet",
+    "distributed": "dask",
 }
 OPENCV_SETTINGS = {
     "OPENCV_LOG_LEVEL": "OFF",  # our sources say what is wrong in one line

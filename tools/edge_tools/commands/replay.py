@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,8 +24,9 @@ from edge.places import find_log
 from edge.sources import VIDEO_SUFFIXES
 from edge_tools.narrator import printable
 from edge_tools.replay.changes import compare, describe
+from edge_tools.replay.period import add_period, period
 from edge_tools.replay.report import report, title
-from edge_tools.replay.selection import Run, Selection
+from edge_tools.replay.selection import ALWAYS, Run, Selection
 from edge_tools.replay.summary import Summary
 from edge_tools.replay.wording import counted
 
@@ -39,10 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to give, in place of a summary").add_argument
     add("--json", action="store_true", help="the messages, one a line")
     add("--csv", type=Path, metavar="FILE", help="a row for each target on each frame")
+    add("--parquet", type=Path, metavar="FILE", help="the same table, for pandas and DuckDB")
     add("--video", type=Path, metavar="FILE", help="the pictures with the results drawn on them: .webm, .mp4 or .avi")
     add("--socket", type=Path, metavar="PATH", help="serve the messages as if live")
     add("--view", action="store_true", help="a page with a timeline, on which labels can be drawn")
-    add = parser.add_argument_group("which part of the log").add_argument
+    part = parser.add_argument_group("which part of the log")
+    add_period(part)
+    add = part.add_argument
     add("--board", metavar="ID", help="its first letters are enough")
     add("--run", type=_run_number, metavar="N|last")
     add("--from", dest="start", type=_seconds, default=-math.inf, metavar="TIME", help="seconds, m:ss or h:mm:ss")
@@ -58,9 +63,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check(args)
     log, rerun = _what_if(args) if args.models or args.config else (args.log, None)
-    selection = Selection(log or find_log(), args.board, args.run, (args.start, args.end), args.event)
-    runs = selection.runs()
-    if not (args.json or args.csv or args.video or args.socket or args.view):
+    tables = args.csv or args.parquet
+    summarise = not (tables or args.json or args.video or args.socket or args.view)
+    part = args.board, args.run, (args.start, args.end), args.event, period(args.since, args.until)
+    selection = Selection(log or find_log(), *part)
+    runs = replace(selection, dated=bool(summarise or tables)).runs()
+    if summarise:
         for at, one in enumerate(runs):
             _say([""] * bool(at) + list(_changes(one, rerun(one)) if rerun else report(one, Summary.of(one))))
         return 0
@@ -68,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
     with TemporaryDirectory(prefix="edgetrack-") as scratch:
         if rerun:
             runs = [rerun(one).as_log(Path(scratch, one.key)) for one in runs]
-        if args.csv or args.video:
+        if tables or args.video:
             _export(args, selection.path, runs)
         if args.json:
             _print_json(runs)
@@ -77,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
 
             serve(args.socket, runs, args.speed, _warn)
         if args.view:
-            _view(args, (lambda: runs) if rerun or args.event else selection.runs)
+            _view(args, (lambda: runs) if rerun or args.event or selection.period != ALWAYS else selection.runs)
     return 0
 
 
@@ -88,8 +96,11 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--view and --socket each keep their own time; start one replay for each")
     if args.socket and sys.platform != "linux":
         raise ValueError("--socket works only on Linux")
-    if args.csv and args.csv.suffix.lower() in (".mcap", *VIDEO_SUFFIXES):
-        raise ValueError(f"{args.csv} is no name for a CSV file")
+    for kind, table in (("CSV", args.csv), ("Parquet", args.parquet)):
+        if table and table.suffix.lower() in (".mcap", *VIDEO_SUFFIXES):
+            raise ValueError(f"{table} is no name for a {kind} file")
+    if args.csv and args.parquet and args.csv.resolve() == args.parquet.resolve():
+        raise ValueError("--csv and --parquet name the same file")
 
 
 def _what_if(args: argparse.Namespace) -> tuple[Path | None, Callable[[Run], Rerun]]:
@@ -116,13 +127,14 @@ def _changes(one: Run, rerun: Rerun) -> Iterable[str]:
 
 
 def _export(args: argparse.Namespace, log: Path, runs: list[Run]) -> None:
-    sources = [hello["source"] for one in runs for hello in one.messages({"hello"})]
-    for output in (args.csv, args.video):
-        refuse_to_overwrite(output, [log, args.config, args.source, args.labels, *args.models, *sources])
-    if args.csv:
-        from edge_tools.replay.sheet import write_csv
+    from edge_tools.replay.sheet import write_csv, write_parquet
 
-        print(f"Wrote {counted(write_csv(args.csv, runs, _warn), 'row')} to {args.csv}", file=sys.stderr)
+    sources = [hello["source"] for one in runs for hello in one.messages({"hello"})]
+    for output in (args.csv, args.parquet, args.video):
+        refuse_to_overwrite(output, [log, args.config, args.source, args.labels, *args.models, *sources])
+    for path, write in ((args.parquet, write_parquet), (args.csv, write_csv)):
+        if path:
+            print(f"Wrote {counted(write(path, runs, _warn), 'row')} to {path}", file=sys.stderr)
     if args.video:
         from edge_tools.replay.footage import Footage
         from edge_tools.replay.movie import write_video

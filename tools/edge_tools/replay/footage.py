@@ -1,7 +1,7 @@
 """The pictures of a run: from its source where that is at hand, else from its clips."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -28,7 +28,7 @@ class Footage:
     """`path` is the source file or folder in use, if any. Only a file or folder is opened, whatever the log names."""
 
     def __init__(self, run: Run, given: Path | None = None) -> None:
-        heading = {message["type"]: message for message in _heading(run)}
+        heading = run.heading()
         hello, fps = heading.get("hello", {}), heading.get("config", {}).get("config", {}).get("fps")
         self.path: Path | None = None
         self._source: Callable[[Message], Image | None] | None = None
@@ -105,11 +105,6 @@ class _Video(Video):
                 self._index, self._image = frame["frame"], image
                 return True
         return False
-
-
-def _heading(run: Run) -> Iterator[Message]:
-    start = first_time(run.segments[0]) or 0.0
-    return run.between(start, start, {"hello", "config"})
 
 
 def _check_size(source: Source, hello: Message) -> None:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
-from time import localtime, strftime
 from typing import Any
 
 from edge.outputs.log.names import size_of
+from edge_tools.replay.period import local
 from edge_tools.replay.selection import ALWAYS, Run
 from edge_tools.replay.summary import Episode, Summary, Track
+from edge_tools.replay.wall import WallClock
 from edge_tools.replay.wording import clock, counted
 
 LISTED = 10  # of each kind, unless a part of the run was chosen
@@ -31,8 +32,7 @@ def report(run: Run, summary: Summary) -> Iterator[str]:
             yield f"{'':16}and {len(items) - listed:,} more; --from or --event lists all"
 
     yield title(run, summary)
-    if summary.wall is not None:
-        yield from section("date", f"{_date(summary.wall)}, by the board's clock")
+    yield from section("date", _date(run.wall, summary.start))
     span = f", from {clock(summary.start)} to {clock(summary.end)}" if summary.frames else ""
     yield from section("frames", f"{summary.frames:,}{span}")
     if summary.frame_ms is not None:
@@ -44,9 +44,9 @@ def report(run: Run, summary: Summary) -> Iterator[str]:
     tracks = f"{len(summary.tracks):,}{_lost(sum(len(track.losses) for track in summary.tracks.values()))}"
     yield from section("tracks", tracks, summary.tracks.items(), _track)
     events = [episode for episode in summary.episodes if episode.fired is not None]
-    yield from section("events", _tally(events), events, _episode)
+    yield from section("events", _tally(events), events, lambda event: _episode(event, run.wall))
     if marks := [episode for episode in summary.episodes if episode.fired is None]:
-        yield from section("marks", _tally(marks), marks, _episode)
+        yield from section("marks", _tally(marks), marks, lambda mark: _episode(mark, run.wall))
     if run.clips:
         yield from section("clips", f"{counted(len(run.clips), 'file')}, {sum(map(size_of, run.clips)) / 1e6:.1f} MB")
     if problems := [f"{summary.problems[kind]} (about {n:,} s)" for kind, n in summary.problem_seconds.most_common()]:
@@ -54,8 +54,10 @@ def report(run: Run, summary: Summary) -> Iterator[str]:
     yield from section("damage", counted(len(summary.damage), "place") if summary.damage else "", summary.damage)
 
 
-def _date(wall: float) -> str:
-    return strftime("%Y-%m-%d %H:%M:%S %Z", localtime(wall))
+def _date(wall: WallClock, time: float) -> str:
+    if wall.unknown:
+        return f"unknown, since {wall.unknown}"
+    return f"{local(wall.at(time))}, by the board's clock" + (" as it was later set" if wall.corrected_s else "")
 
 
 def _lost(count: int) -> str:
@@ -71,11 +73,11 @@ def _track(item: tuple[int, Track]) -> str:
     return f"{clock(track.start)} to {clock(track.end)}  {track.label or 'target'} {number}{_lost(len(track.losses))}"
 
 
-def _episode(episode: Episode) -> str:
+def _episode(episode: Episode, wall: WallClock) -> str:
     start = episode.began if episode.fired is None else episode.fired
     end = "the end" if episode.ended is None else clock(episode.ended)
     target = "" if episode.target is None else f", target {episode.target}"
     began = f", began at {clock(episode.began)}" if episode.began < start - 0.01 else ""
-    date = f" ({_date(episode.wall)})" if episode.wall and start > DATED_AFTER_S else ""
+    date = f" ({local(wall.at(start))})" if not wall.unknown and start > DATED_AFTER_S else ""
     when = clock(start) if episode.ended == start else f"{clock(start)} to {end}"
     return f"{when}  {episode.name}{target}{began}{date}"

@@ -1,21 +1,25 @@
 """The runs of a log, and the stretches of them that were asked for."""
 
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge_tools.narrator import event_name
+from edge_tools.replay.period import local
+from edge_tools.replay.wall import WallClock, read_clock, reconciled
 from edge_tools.replay.wording import clock
 
 AROUND_EVENT_S = 5.0
 Span = tuple[float, float]
 ALWAYS: Span = (-math.inf, math.inf)
+Map = Callable[..., Iterator[Any]]  # the built-in, or an executor's
 
 
 def ignore(damage: log.Damage) -> None:
@@ -29,11 +33,28 @@ class Run:
     segments: list[Segment]
     clips: list[Segment]
     spans: tuple[Span, ...] = (ALWAYS,)  # in order, and apart
+    wall: WallClock = field(default_factory=WallClock)  # unknown until `with_clocks`
 
     @property
     def key(self) -> str:
         """Its name in a label sheet."""
         return f"{self.board}-{self.number}"
+
+    def heading(self) -> dict[str, Message]:
+        """Its first `hello` and `config`, by type."""
+        start = log.first_time(self.segments[0]) or 0.0
+        return {message["type"]: message for message in self.between(start, start, {"hello", "config"})}
+
+    def during(self, period: Span) -> "Run | None":
+        """The part from one Unix time up to another, if there is any."""
+        if period == ALWAYS:
+            return self
+        if self.wall.unknown or period[1] <= self.wall.began or self.wall.ended < period[0]:
+            return None
+        start = self.wall.time_of(period[0])
+        end = self.wall.time_of(period[1]) - 1e-6 if period[1] <= self.wall.ended else math.inf
+        spans = _merged([(max(start, first), min(end, last)) for first, last in self.spans])
+        return replace(self, spans=spans) if spans else None
 
     def messages(self, types: Collection[str] = PUBLISHED, on_damage: OnDamage = ignore) -> Iterator[Message]:
         if len(self.spans) == 1:  # spares a day of log 2.6 million passes through the loop below
@@ -63,6 +84,8 @@ class Selection:
     run: int | None = None  # -1 is each board's last
     span: Span = ALWAYS
     event: str | None = None
+    period: Span = ALWAYS  # in Unix time
+    dated: bool = False  # whether the runs need their times of day, even with no period
 
     def runs(self) -> list[Run]:
         """Looks at the folder afresh, since it may still be written. Says what there is if nothing fits."""
@@ -72,6 +95,8 @@ class Selection:
             runs = [run for run in runs if run.board.startswith(self.board.lower())]
             if not runs:
                 raise ValueError(f"{self.path} has no board {self.board}; it has {boards}")
+        if self.dated or self.period != ALWAYS:
+            runs = with_clocks(runs)
         if self.run == -1:
             runs = list({run.board: run for run in runs}.values())
         elif self.run is not None:
@@ -79,6 +104,8 @@ class Selection:
             runs = [run for run in runs if run.number == self.run]
             if not runs:
                 raise ValueError(f"{self.path} has no run {self.run}; its runs are {min(numbers)} to {max(numbers)}")
+        if self.period != ALWAYS:
+            runs = self._during_period(runs)
         if self.span != ALWAYS:
             runs = [run for run in runs if any(run.messages({"frame", "status"}))]
             if not runs:
@@ -95,6 +122,18 @@ class Selection:
         clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
         grouped = groupby(segments, lambda segment: (segment.board, segment.run))
         return [Run(*key, list(group), clips_of.get(key, []), (self.span,)) for key, group in grouped]
+
+    def _during_period(self, runs: list[Run]) -> list[Run]:
+        parts = [part for run in runs if (part := run.during(self.period)) and any(part.messages({"frame", "status"}))]
+        if parts:
+            return parts
+        if not (known := [run.wall for run in runs if not run.wall.unknown]):
+            raise ValueError(f"{self.path} has no times of day, since {runs[-1].wall.unknown}; use --from and --to")
+        asked = [
+            f"{word} {local(at)}" for word, at in zip(("since", "until"), self.period, strict=True) if math.isfinite(at)
+        ]
+        has = f"{local(min(wall.began for wall in known))} to {local(max(wall.ended for wall in known))}"
+        raise ValueError(f"{self.path} has nothing {' '.join(asked)}; it runs from {has}")
 
     def _identified(self, segment: Segment) -> Segment:
         """A segment under another name still says whose it is."""
@@ -114,13 +153,24 @@ class Selection:
                 if wanted in (message["name"], event_name(message)):
                     start, end = ("start", "end") if message["type"] == "mark" else ("began", "time")
                     around = message[start] - AROUND_EVENT_S, message[end] + AROUND_EVENT_S
-                    spans.append((max(around[0], self.span[0]), min(around[1], self.span[1])))
+                    spans.append((max(around[0], run.spans[0][0]), min(around[1], run.spans[0][1])))
             if merged := _merged(spans):
                 chosen.append(replace(run, spans=merged))
         if not chosen:
             has = ", ".join(sorted(names)) or "none"
             raise ValueError(f"there is no event {wanted!r} in {self.path}; it has {has}")
         return chosen
+
+
+def with_clocks(runs: list[Run], each: Map = map) -> list[Run]:
+    """Give each run its time of day. They are all of their boards' runs, in order."""
+    clocks = each(read_clock, [run.segments for run in runs])
+    dated = []
+    for _, group in groupby(runs, lambda run: run.board):
+        own = list(group)
+        walls = reconciled([next(clocks) for _ in own])
+        dated += [replace(run, wall=wall) for run, wall in zip(own, walls, strict=True)]
+    return dated
 
 
 def _merged(spans: list[Span]) -> tuple[Span, ...]:

@@ -35,7 +35,6 @@ class Episode:
     began: float
     fired: float | None  # None for a mark
     ended: float | None = None
-    wall: float | None = None  # by the board's clock, to the second
 
 
 class Summary:
@@ -43,7 +42,6 @@ class Summary:
         self.hello: Message = {}
         self.frames = self.dropped = self.missing = 0
         self.start = self.end = 0.0
-        self.wall: float | None = None
         self.tracks: dict[int, Track] = {}
         self.episodes: list[Episode] = []
         self.pauses: list[Span] = []
@@ -51,7 +49,6 @@ class Summary:
         self.problems: dict[str, str] = {}  # the latest wording of each kind
         self.problem_seconds: Counter[str] = Counter()
         self.damage: dict[Damage, None] = {}
-        self._wall_now: float | None = None
         self._seq = -1
         self._open: dict[tuple[str, int], Episode] = {}
         self._dropped_before: int | None = None
@@ -109,8 +106,6 @@ class Summary:
         if self._dropped_before is not None:  # a status counts drops from the start of the run
             self.dropped += status["dropped"] - self._dropped_before
         self._dropped_before = status["dropped"]
-        self._wall_now = status["wall"]
-        self.wall = self._wall_now if self.wall is None else self.wall
         self._busy_ms += status["frame_ms"] * (self.frames - self._timed)
         self._timed = self.frames
         self.worst_ms = max(self.worst_ms, status["worst_ms"])
@@ -121,9 +116,9 @@ class Summary:
     def _add_episode(self, message: Message) -> None:
         name, target = event_name(message), message["target"]
         if message["type"] == "mark":
-            self.episodes.append(Episode(name, target, message["start"], None, message["end"], self._wall_now))
+            self.episodes.append(Episode(name, target, message["start"], None, message["end"]))
         elif message["phase"] == "start":
-            self._open[name, target] = Episode(name, target, message["began"], message["time"], wall=self._wall_now)
+            self._open[name, target] = Episode(name, target, message["began"], message["time"])
             self.episodes.append(self._open[name, target])
         elif episode := self._open.pop((name, target), None):
             episode.ended = message["time"]
