@@ -10,6 +10,7 @@ from typing import Any
 from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
+from edge.outputs.log.names import CLIP, _longest_copies
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge_tools.narrator import event_name
 from edge_tools.replay.period import local
@@ -89,7 +90,7 @@ class Selection:
 
     def runs(self) -> list[Run]:
         """Looks at the folder afresh, since it may still be written. Says what there is if nothing fits."""
-        runs = self._all()
+        runs = [replace(run, spans=(self.span,)) for run in runs_in([self.path])]
         if self.board is not None:
             boards = ", ".join(sorted({run.board for run in runs}))
             runs = [run for run in runs if run.board.startswith(self.board.lower())]
@@ -113,16 +114,6 @@ class Selection:
                 raise ValueError(f"{self.path} has nothing from {clock(self.span[0])} to {until}")
         return runs if self.event is None else self._around_events(runs, self.event)
 
-    def _all(self) -> list[Run]:
-        segments, clips = log.segments(self.path), log.clips(self.path)
-        if self.path.is_file() and (segments[0].kind == log.names.CLIP or not segments[0].board):
-            segments = [self._identified(segments[0])]
-        if not segments:
-            raise ValueError(f"there are no log segments in {self.path}")
-        clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
-        grouped = groupby(segments, lambda segment: (segment.board, segment.run))
-        return [Run(*key, list(group), clips_of.get(key, []), (self.span,)) for key, group in grouped]
-
     def _during_period(self, runs: list[Run]) -> list[Run]:
         parts = [part for run in runs if (part := run.during(self.period)) and any(part.messages({"frame", "status"}))]
         if parts:
@@ -134,15 +125,6 @@ class Selection:
         ]
         has = f"{local(min(wall.began for wall in known))} to {local(max(wall.ended for wall in known))}"
         raise ValueError(f"{self.path} has nothing {' '.join(asked)}; it runs from {has}")
-
-    def _identified(self, segment: Segment) -> Segment:
-        """A segment under another name still says whose it is."""
-        if segment.kind == log.names.CLIP:
-            raise ValueError(f"{self.path} is a clip, which holds only pictures; give its folder")
-        first = next(log.read_messages([segment], on_damage=ignore), {})
-        if not ("protocol" in first or "seq" in first):
-            raise ValueError(f"{self.path} is not an edgetrack log, or nothing in it is intact")
-        return segment._replace(board=first.get("board", ""), run=first.get("run", 0))
 
     def _around_events(self, runs: list[Run], wanted: str) -> list[Run]:
         chosen, names = [], set()
@@ -162,6 +144,15 @@ class Selection:
         return chosen
 
 
+def runs_in(paths: list[Path]) -> list[Run]:
+    """In order of board and number. What is in several of the paths is there once."""
+    segments = _longest_copies([segment for path in paths for segment in _segments(path)])
+    clips = _longest_copies([clip for path in paths for clip in log.clips(path)])
+    clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
+    grouped = groupby(segments, lambda segment: (segment.board, segment.run))
+    return [Run(*key, list(group), clips_of.get(key, [])) for key, group in grouped]
+
+
 def with_clocks(runs: list[Run], each: Map = map) -> list[Run]:
     """Give each run its time of day. They are all of their boards' runs, in order."""
     clocks = each(read_clock, [run.segments for run in runs])
@@ -171,6 +162,20 @@ def with_clocks(runs: list[Run], each: Map = map) -> list[Run]:
         walls = reconciled([next(clocks) for _ in own])
         dated += [replace(run, wall=wall) for run, wall in zip(own, walls, strict=True)]
     return dated
+
+
+def _segments(path: Path) -> list[Segment]:
+    """A segment under another name still says whose it is."""
+    if not (segments := log.segments(path)):
+        raise ValueError(f"there are no log segments in {path}")
+    if segments[0].kind == CLIP:
+        raise ValueError(f"{path} is a clip, which holds only pictures; give its folder")
+    if segments[0].board:
+        return segments
+    first = next(log.read_messages(segments, on_damage=ignore), {})
+    if not ("protocol" in first or "seq" in first):
+        raise ValueError(f"{path} is not an edgetrack log, or nothing in it is intact")
+    return [segments[0]._replace(board=first.get("board", ""), run=first.get("run", 0))]
 
 
 def _merged(spans: list[Span]) -> tuple[Span, ...]:
