@@ -10,7 +10,7 @@ from typing import Any
 from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
-from edge.outputs.log.names import CLIP, _longest_copies
+from edge.outputs.log.names import CLIP, _longest_copies, parse
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge_tools.narrator import event_name
 from edge_tools.replay.period import local
@@ -130,7 +130,7 @@ class Selection:
         chosen, names = [], set()
         for run in runs:
             spans = []
-            for message in run.messages({"event", "mark"}):
+            for message in run.messages({"event", "muted", "mark"}):
                 names.add(event_name(message))
                 if wanted in (message["name"], event_name(message)):
                     start, end = ("start", "end") if message["type"] == "mark" else ("began", "time")
@@ -146,7 +146,11 @@ class Selection:
 
 def runs_in(paths: list[Path]) -> list[Run]:
     """In order of board and number. What is in several of the paths is there once."""
-    segments = _longest_copies([segment for path in paths for segment in _segments(path)])
+    found = [segment for path in dict.fromkeys(paths) for segment in _segments(path)]
+    for renamed in (segment for segment in found if not parse(segment.path)):
+        if sum(segment[:2] == renamed[:2] for segment in found) > 1:
+            raise ValueError(f"{renamed.path} was renamed, so its place among its run's other segments is unknown")
+    segments = _longest_copies(found)
     clips = _longest_copies([clip for path in paths for clip in log.clips(path)])
     clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
     grouped = groupby(segments, lambda segment: (segment.board, segment.run))

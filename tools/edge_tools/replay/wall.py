@@ -21,7 +21,7 @@ from edge.sources import VIDEO_SUFFIXES
 JITTER_S = 1.5  # `wall` is read a little after its frame was taken
 JUMP_S = 5.0  # statuses come a second apart, so a longer step of `wall` alone is the clock being set
 BELIEVABLE = (1577836800, 7258118400)  # the years 2020 to 2199
-PLAYED, UNSET = "it was played from a file", "the board's clock was not set"
+UNSET = "the board's clock was not set"
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def is_file(source: str) -> bool:
 
 def read_clock(segments: list[Segment]) -> WallClock:
     """What one run says of its own clock. `reconciled` says whether to believe it."""
-    if _was_played(segments):
-        return WallClock(PLAYED)
+    if why := _why_not_live(segments):
+        return WallClock(why)
     offsets: list[tuple[float, float]] = []  # by the clock as it was at first
     first: Message = {}
     last: Message = {}
@@ -114,17 +114,16 @@ def _read(segments: list[Segment], *types: str) -> Iterator[Message]:
     return read_messages(segments, types=types, on_damage=lambda _: None)
 
 
-def _was_played(segments: list[Segment]) -> bool:
-    """A file that was not paced, or any source whose time runs well ahead of the wall's."""
+def _why_not_live(segments: list[Segment]) -> str | None:
     messages = list(islice(_read(segments, "hello", "config", "status"), 10))
     heading = {message["type"]: message for message in messages}
     config = heading.get("config", {}).get("config", {})
     paced = config.get("realtime") or config.get("page", {}).get("enabled")
     if is_file(heading.get("hello", {}).get("source", "")) and not paced:
-        return True
+        return "it was played from a file"
     steps = pairwise(message for message in messages if message["type"] == "status")
     paces = [(b["wall"] - a["wall"]) / (b["time"] - a["time"]) for a, b in steps if b["time"] - a["time"] > 0.5]
-    return bool(paces) and abs(median(paces)) < 0.5
+    return "it ran faster than real time" if paces and abs(median(paces)) < 0.5 else None
 
 
 def _telling_statuses(segments: list[Segment]) -> Iterator[Message]:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from edge_tools.report import words
 from edge_tools.report.calendar import by_day
 from edge_tools.report.gather import Report
-from edge_tools.report.markup import tag
+from edge_tools.report.markup import Content, tag
 from edge_tools.report.tally import Stays, Tally
 
 Measure = Callable[[Tally], dict[str, int]]  # a number for each series
@@ -97,8 +97,8 @@ def _grid(report: Report, measure: Measure, row_of: Callable[[int], str]) -> Ele
             return tag("span")
         return tag(f"i{_hatching(cell)}", title=_told(cell), style=f"--heat:{sum(cell.values.values()) / top:.0%}")
 
-    body = [[tag("small", name), [square(cells.get((name, hour))) for hour in range(24)]] for name in rows]
-    axis = [tag("span"), [tag("small.axis", f"{hour:02}:00") for hour in range(0, 24, 4)]]
+    body: Content = [[tag("small", name), [square(cells.get((name, hour))) for hour in range(24)]] for name in rows]
+    axis: Content = [tag("span"), [tag("small.axis", f"{hour:02}:00") for hour in range(0, 24, 4)]]
     caption = tag("figcaption", tag("strong", "By time of day"), tag("span", f"stronger is busier, up to {top:,}"))
     return tag("figure", caption, tag("div.grid", body, axis))
 
