@@ -72,6 +72,9 @@ bench-boards: $(READY) build/wheel-aarch64 build/bookworm/.built ## estimate eac
 bench-replay: $(DEV) ## time replay on a day of log
 	python benchmarks/replay.py
 
+bench-report: $(DEV) ## time report on a day of log
+	python benchmarks/replay.py --report
+
 bench-page: $(DEV) ## time what the page and clips add to a frame
 	python benchmarks/page.py
 

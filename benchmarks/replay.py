@@ -1,4 +1,4 @@
-"""Times `edgetrack replay` on a generated day of log: 30 fps, with a target on every frame, a zone and a model."""
+"""Times `replay` and `report` on a generated day of log: 30 fps, a target on every frame, a zone and a model."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -24,14 +25,15 @@ from edge.sources.demo import MODEL
 
 FPS, SIZE, BOARD = 30, (640, 480), "0000da11"
 TRACK_S = 60
+BOARDS = 8
 CONFIG = '[[zones]]\nname = "door"\npolygon = [[500, 100], [620, 100], [620, 400], [500, 400]]\n'
 REPLAY = [sys.executable, "-m", "edge_tools", "replay"]
 # The peak in `getrusage` would include this process's, from before the fork.
 MEASURED = """
-import sys, time
+import os, sys
 from edge_tools.cli import main
 assert main() == 0
-print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
+print(sum(os.times()[:4]), open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr)
 """
 
 
@@ -72,8 +74,9 @@ def write_log(folder: Path, config: Config, hours: float, count: int) -> None:
     log.close()
 
 
-def measure(name: str, *arguments: object) -> None:
-    command, began = [sys.executable, "-c", MEASURED, "replay", *map(str, arguments)], time.perf_counter()
+def measure(name: str, *arguments: object, verb: str = "replay") -> None:
+    """The CPU time includes that of worker processes, and the memory does not."""
+    command, began = [sys.executable, "-c", MEASURED, verb, *map(str, arguments)], time.perf_counter()
     said = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
     took_s, (cpu_s, peak_kb) = time.perf_counter() - began, map(float, said.split()[-2:])
     print(f"{name:38}{took_s:7.2f} s{cpu_s:7.2f} s of CPU{peak_kb / 1024:6.0f} MB", flush=True)
@@ -104,11 +107,22 @@ def measure_view(log: Path, hours: float) -> None:
             process.terminate()
 
 
+def measure_report(log: Path, config: Path, scratch: Path) -> None:
+    page, fleet = scratch / "report.html", scratch / "fleet"
+    measure("report --out", log, "--out", page, verb="report")
+    fleet.mkdir()
+    for board, segment in product(range(BOARDS), log.glob("*.mcap")):
+        (fleet / segment.name.replace(BOARD, f"{board:08}")).symlink_to(segment.absolute())
+    measure(f"report --out of {BOARDS} such boards", fleet, "--out", page, verb="report")
+    measure("report --out --config", log, "--out", page, "--config", config, verb="report")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=float, default=24)
     parser.add_argument("--targets", type=int, default=1)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="make the log here, or use the one that is")
+    parser.add_argument("--report", action="store_true", help="time `report` in place of `replay`")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         log, config = args.keep or Path(scratch, "log"), Path(scratch, "config.toml")
@@ -117,12 +131,16 @@ def main() -> None:
             write_log(log, load_config(config), args.hours, args.targets)
         size_mb = sum(file.stat().st_size for file in log.iterdir()) / 1e6
         print(f"{args.hours * 3600 * FPS:,.0f} frames, {args.targets} target(s), {size_mb:.0f} MB")
+        if args.report:
+            measure_report(log, config, Path(scratch))
+            return
         middle = round(args.hours * 1800)
         measure("summary", log)
         measure("--json of one minute", log, "--json", "--from", middle, "--to", middle + 60)
         measure_view(log, args.hours)
         measure("--json", log, "--json")
         measure("--csv", log, "--csv", Path(scratch, "all.csv"))
+        measure("--parquet", log, "--parquet", Path(scratch, "all.parquet"))
         measure("--config and --model", log, "--config", config, "--model", MODEL)
 
 

@@ -30,7 +30,7 @@ class Recording:
     def __exit__(self, *_):
         self._log.close()
 
-    def wait(self, seconds, boxes=None, under_way=()):
+    def wait(self, seconds, boxes=None, under_way=(), problems=()):
         """`boxes` gives each target's box for each second, counted from 0."""
         for second in range(seconds):
             self.time, self.wall = self.time + 1, self.wall + 1
@@ -41,7 +41,7 @@ class Recording:
             ]
             self._say(type="frame", frame=self._frames, time=self.time, targets=targets, zones={}, events=under_way)
             self._frames += 1
-            self._status(1.0, [])
+            self._status(1.0, problems)
         return self
 
     def blind(self, seconds, steady=True):

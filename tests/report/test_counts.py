@@ -153,6 +153,13 @@ def test_a_damaged_log_gives_what_is_left_and_says_so(log, report, edgetrack):
     assert "not closed" in edgetrack("report", log)
 
 
+def test_a_lasting_problem_is_told(log, report, edgetrack):
+    with Recording(log, "2025-06-01 10:00") as run:
+        run.wait(10).wait(90, problems=["the detector has stopped"])
+    assert report(log)["boards"][0]["problems"] == {"the detector has stopped": 90}
+    assert "for about 1 min 30 s: the detector has stopped" in edgetrack("report", log)
+
+
 def test_without_a_log_it_reads_the_users_own(report, edgetrack, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     with Recording(tmp_path / "edgetrack/log", "2025-06-01 10:00") as run:

@@ -12,9 +12,10 @@ from edge_tools.narrator import printable
 from edge_tools.replay.period import add_period, period
 from edge_tools.replay.selection import runs_in
 from edge_tools.report.facts import board_facts, facts
-from edge_tools.report.gather import Report, gather, workers
+from edge_tools.report.gather import Report, gather
 from edge_tools.report.survey import WhatIf
 from edge_tools.report.text import text
+from edge_tools.report.workers import cluster, cores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,8 +39,9 @@ def run(args: argparse.Namespace) -> int:
     logs = logs or [find_log()]
     if args.out:
         _check_output(args.out, [*logs, args.config])
-    runs = runs_in([log.absolute() for log in logs] if args.dask else logs)
-    with workers(len(runs), args.dask) as each:
+    logs = [log.absolute() for log in logs] if args.dask else logs
+    runs = runs_in(logs)
+    with cluster(args.dask, logs) if args.dask else cores(len(runs)) as each:
         report = gather(runs, asked, what_if, each)
     if args.out:
         from edge_tools.report.page import page  # needs OpenCV

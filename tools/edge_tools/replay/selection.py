@@ -18,6 +18,7 @@ from edge_tools.replay.wall import WallClock, read_clock, reconciled
 from edge_tools.replay.wording import clock
 
 AROUND_EVENT_S = 5.0
+PAST_STATUS_S = 60.0  # a log that was cut short has messages after its last status
 Span = tuple[float, float]
 ALWAYS: Span = (-math.inf, math.inf)
 Map = Callable[..., Iterator[Any]]  # the built-in, or an executor's
@@ -50,10 +51,11 @@ class Run:
         """The part from one Unix time up to another, if there is any."""
         if period == ALWAYS:
             return self
-        if self.wall.unknown or period[1] <= self.wall.began or self.wall.ended < period[0]:
+        ended = self.wall.ended + PAST_STATUS_S
+        if self.wall.unknown or period[1] <= self.wall.began or ended < period[0]:
             return None
         start = self.wall.time_of(period[0])
-        end = self.wall.time_of(period[1]) - 1e-6 if period[1] <= self.wall.ended else math.inf
+        end = self.wall.time_of(period[1]) - 1e-6 if period[1] <= ended else math.inf
         spans = _merged([(max(start, first), min(end, last)) for first, last in self.spans])
         return replace(self, spans=spans) if spans else None
 

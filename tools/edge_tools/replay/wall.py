@@ -67,9 +67,7 @@ def read_clock(segments: list[Segment]) -> WallClock:
     live: list[Message] = []  # the first and the latest status that had frames
     jumped_s = unexplained_s = 0.0
     for status in _telling_statuses(segments):
-        if last and not -JITTER_S < (step_s := status["wall"] - last["wall"]) < JUMP_S:
-            steady_s = status["time"] - last["time"] if status["fps"] and last["fps"] else 1.0
-            unexplained_s += step_s - steady_s
+        unexplained_s += _unexplained_s(last, status) if last else 0.0
         if status["fps"]:
             offset = status["wall"] - status["time"] - jumped_s
             if not offsets or abs(offset - offsets[-1][1]) > JITTER_S:
@@ -108,6 +106,15 @@ def reconciled(clocks: Sequence[WallClock]) -> list[WallClock]:
             else:
                 latest = clock.ended
     return found
+
+
+def _unexplained_s(before: Message, after: Message) -> float:
+    """How much further `wall` has moved between two statuses than the steady clocks allow."""
+    step_s = after["wall"] - before["wall"]
+    monotonic_s = after.get("taken", math.nan) - before.get("taken", math.nan)
+    if -JITTER_S < step_s < JUMP_S or abs(step_s - monotonic_s) < JITTER_S:
+        return 0.0
+    return float(step_s - (after["time"] - before["time"] if before["fps"] and after["fps"] else 1.0))
 
 
 def _read(segments: list[Segment], *types: str) -> Iterator[Message]:

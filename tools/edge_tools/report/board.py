@@ -1,7 +1,7 @@
 """One board's runs, joined."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -76,6 +76,7 @@ class Board:
         self.latest: dict[str, list[Sighting]] = defaultdict(list)
         self.undated: list[Undated] = []
         self.recounted: list[int] = []
+        self.problem_seconds: Counter[str] = Counter()  # while pictures were coming
         self.damage: list[Damage] = []
         self.watched: list[Span] = []
 
@@ -83,6 +84,7 @@ class Board:
         run, source, size = survey.run, survey.hello.get("source", "unknown"), survey.hello.get("size")
         add_ways(self.ways, survey.ways)
         self.damage += survey.damage
+        self.problem_seconds.update(survey.problem_seconds)
         self.recounted += [run.number] * survey.recounted
         self.total.add(Tally.sum(survey.steps.values()))
         self.total.watched_s += sum(end - start for start, end in survey.watched)

@@ -13,7 +13,6 @@ from edge_tools.report.markup import Content, tag
 from edge_tools.report.tally import Stays, Tally
 
 Measure = Callable[[Tally], dict[str, int]]  # a number for each series
-MOST_HOURS = 49  # past this, bars are days and a grid shows the hours
 MOST_DAYS = 62  # past this, bars are weeks and the grid's rows are weekdays
 MOST_RUNS = 3  # without times of day that get a chart each
 LABELS = 6
@@ -32,7 +31,7 @@ def over_time(report: Report, measure: Measure, what: str, grid: bool = True) ->
     def column(label: str, title: str, hours: dict[int, Tally]) -> Column:
         return Column(label, title, measure(Tally.sum(hours.values())), report.watched(hours))
 
-    if len(report.hours) > MOST_HOURS:
+    if len(report.hours) > words.MOST_HOURS:  # bars are days, and a grid shows the hours
         days = list(by_day(report.hours).values())
         step = 1 if len(days) <= MOST_DAYS else 7
         joined = [{at: one for day in days[n : n + step] for at, one in day.items()} for n in range(0, len(days), step)]
@@ -70,11 +69,12 @@ def bars(title: str, columns: list[Column], labels: int = LABELS) -> Element:
         parts = [tag(f"i.s{n % SERIES}", style=f"height:{value / top:.1%}") for n, value in enumerate(values) if value]
         number = tag("b", f"{sum(values):,}") if sum(values) else None
         label = None if at % every else tag("small", column.label)
-        return tag(f"div{_hatching(column)}", parts, number, label, title=_told(column))
+        gap = f"--gap:{1 - column.watched:.0%}"
+        return tag(f"div{_hatching(column)}", parts, number, label, title=_told(column), style=gap)
 
     key = [tag("span", tag(f"i.s{n % SERIES}"), name) for n, name in enumerate(series) if len(series) > 1]
     if any(map(_hatching, columns)):
-        key.append(tag("span", tag("i.down"), "not watching"))
+        key.append(tag("span", tag("i.down"), "not watched, or only in part"))
     density = ".dense" if len(columns) > 32 else ".close" if len(columns) > 12 else ""
     plot = tag(f"div.bars{density}", map(bar, range(len(columns)), columns), data_top=f"{top:,}")
     return tag("figure", tag("figcaption", tag("strong", title), key), plot)
@@ -95,7 +95,8 @@ def _grid(report: Report, measure: Measure, row_of: Callable[[int], str]) -> Ele
     def square(cell: Column | None) -> Element:
         if cell is None:
             return tag("span")
-        return tag(f"i{_hatching(cell)}", title=_told(cell), style=f"--heat:{sum(cell.values.values()) / top:.0%}")
+        style = f"--heat:{sum(cell.values.values()) / top:.0%};--gap:{1 - cell.watched:.0%}"
+        return tag(f"i{_hatching(cell)}", title=_told(cell), style=style)
 
     body: Content = [[tag("small", name), [square(cells.get((name, hour))) for hour in range(24)]] for name in rows]
     axis: Content = [tag("span"), [tag("small.axis", f"{hour:02}:00") for hour in range(0, 24, 4)]]

@@ -43,6 +43,7 @@ def board_facts(report: Report, board: Board) -> Message:
             for source, scene in board.scenes.items()
             for route in scene.traffic.usual()
         ],
+        "problems": dict(board.problem_seconds),
         "damage": [str(damage) for damage in board.damage],
     }
 

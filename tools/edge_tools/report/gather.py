@@ -1,15 +1,10 @@
 """Logs in, a report out, with each run read on whichever core or worker is free."""
 
 import math
-import os
 from collections import defaultdict
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
-from signal import SIG_IGN, SIGINT, signal
 from time import time
 
 from edge_tools.replay.selection import Map, Run, Span, with_clocks
@@ -19,7 +14,6 @@ from edge_tools.report.survey import WhatIf, survey
 from edge_tools.report.tally import Stays, Tally, Ways, add_ways
 
 BEYOND_LOG_S = 31 * 86400  # of a period that reaches further past the log than this, the rest is not shown
-CONNECT_S = 10
 
 
 @dataclass
@@ -78,31 +72,6 @@ def gather(runs: list[Run], period: Span, what_if: WhatIf | None = None, each: M
         boards[found.run.board].add(found)
     chosen = any(map(math.isfinite, period))
     return Report(list(boards.values()), _shown(period, runs, list(boards.values())), chosen)
-
-
-@contextmanager
-def workers(jobs: int, dask: str | None) -> Iterator[Map]:
-    if dask:
-        from distributed import Client
-
-        try:
-            client = Client(dask, timeout=CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
-        except OSError:
-            raise ValueError(f"no Dask scheduler answers at {dask}") from None
-        with client:
-            if not client.nthreads():  # type: ignore[no-untyped-call]
-                raise ValueError(f"the Dask cluster at {dask} has no workers")
-            yield client.get_executor(pure=False).map  # type: ignore[no-untyped-call]
-    elif (count := min(jobs, os.cpu_count() or 1)) > 1:
-        pool = ProcessPoolExecutor(count, initializer=signal, initargs=(SIGINT, SIG_IGN))
-        try:
-            yield pool.map
-        except BrokenExecutor:
-            raise OSError("a process that was reading the log was killed, perhaps for want of memory") from None
-        finally:
-            pool.shutdown(cancel_futures=True)
-    else:
-        yield map
 
 
 def _shown(period: Span, runs: list[Run], boards: list[Board]) -> Span | None:

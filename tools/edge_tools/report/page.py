@@ -10,7 +10,7 @@ from edge_tools.report import charts, words
 from edge_tools.report.board import Board
 from edge_tools.report.gather import Report
 from edge_tools.report.maps import maps, snapshot
-from edge_tools.report.markup import Content, tag
+from edge_tools.report.markup import tag
 from edge_tools.report.pictures import Album
 from edge_tools.report.tally import IN_VIEW, Tally
 
@@ -29,15 +29,18 @@ def page(report: Report) -> str:
         tag("title", f"What happened: {words.headline(report)}"),
         tag("style", Path(__file__).with_name("style.css").read_text("utf-8")),
     )
+    album, (first, *others) = Album(), report.boards
+    tables = enumerate(words.tables(report, MOST_HOURS))
     body = tag(
         "body",
         tag("header", tag("h1", "What happened"), tag("p", words.headline(report)), _coverage(report)),
         tag("div.cards", _cards(report)),
         _section("When nobody was watching", _list(words.downtime(report))),
+        None if others else _scenes(first, album),
         _charts(report),
-        _boards(report),
+        [_board(report, board, album) for board in report.boards] if others else _events(first, album, PICTURES),
         _section(
-            "All the numbers", [_table(f"By {rows[0][0].lower()}", rows) for rows in words.tables(report, MOST_HOURS)]
+            "All the numbers", [_table(f"By {rows[0][0].lower()}", rows, "numbers", not at) for at, rows in tables]
         ),
         _section("Notes", _list(words.notes(report))),
         tag("footer", "Made by edgetrack. A camera misses some things and counts others twice: these are estimates."),
@@ -86,31 +89,35 @@ def _charts(report: Report) -> Iterator[Element | None]:
         )
     if not report.ways:
         yield _section("In view", list(present(IN_VIEW)))
-    if words.alerts(report.total):
-        yield _section("Other events", list(charts.over_time(report, words.alerts, "Events")))
+    if alerts := words.alerts(report.total):
+        yield _section(
+            "Other events" if len(alerts) > 1 else f"Events: {next(iter(alerts))}",
+            list(charts.over_time(report, words.alerts, "Events")),
+        )
 
 
-def _boards(report: Report) -> Iterator[Content]:
-    album, pictures = Album(), max(min(PICTURES, 2 * PICTURES // len(report.boards)), 2)
-    if len(report.boards) == 1:
-        yield _sights(report.boards[0], album, pictures)
-        return
-    for board in report.boards:
-        title = tag("summary", f"Board {board.name}", tag("small", ", ".join(board.scenes)))
-        yield tag("details.board", title, tag("div.cards", _cards(report.of(board))), _sights(board, album, pictures))
+def _board(report: Report, board: Board, album: Album) -> Element:
+    """One of many, folded away."""
+    title = tag("summary", f"Board {board.name}", tag("small", ", ".join(board.scenes)))
+    events = _events(board, album, max(2 * PICTURES // len(report.boards), 2))
+    return tag("details.board", title, tag("div.cards", _cards(report.of(board))), _scenes(board, album), events)
 
 
-def _sights(board: Board, album: Album, pictures: int) -> Iterator[Element | None]:
+def _scenes(board: Board, album: Album) -> Iterator[Element | None]:
     for source, scene in list(board.scenes.items())[-MOST_SCENES:]:
         if scene.traffic.heat:
             title = "Where they went" + f": {source}" * (len(board.scenes) > 1)
             yield _section(title, [maps(scene, album.background(scene))])
-    if sightings := board.sightings:
-        gallery = [snapshot(*pair) for pair in album.of_events(board, pictures)]
-        hint = tag("p.hint", "With [clips] turned on in the config, events have pictures here.")
-        rows = [["When", "Who", "What"], *map(words.sighting, sightings)]
-        listed = _table(f"{counted(len(sightings), 'event')}, the latest of each kind", rows, "words")
-        yield _section("Latest events", [tag("div.gallery", gallery) if gallery else hint, listed])
+
+
+def _events(board: Board, album: Album, pictures: int) -> Element | None:
+    if not (sightings := board.sightings):
+        return None
+    gallery = [snapshot(*pair) for pair in album.of_events(board, pictures)]
+    rows = [["When", "Who", "What"], *map(words.sighting, reversed(sightings))]
+    listed = _table(f"{counted(len(sightings), 'event')}, the latest of each kind", rows, "words", opened=not gallery)
+    hint = tag("p.hint", "With [clips] turned on in the config, events have pictures here.")
+    return _section("Latest events", [tag("div.gallery", gallery[::-1]) if gallery else hint, listed])
 
 
 def _section(title: str, content: list[Element]) -> Element | None:
@@ -122,10 +129,10 @@ def _list(lines: Iterable[str]) -> list[Element]:
     return [tag("ul", items)] if items else []
 
 
-def _table(title: str, rows: list[words.Row], kind: str = "numbers") -> Element:
+def _table(title: str, rows: list[words.Row], kind: str, opened: bool) -> Element:
     heading = tag("tr", [tag("th", cell) for cell in rows[0]])
     body = [tag("tr", [tag("td", cell) for cell in row]) for row in rows[1:]]
     details = tag("details", tag("summary", title), tag("div.scroll", tag(f"table.{kind}", heading, body)))
-    if rows[0][0] in ("Board", "Day"):
+    if opened:
         details.set("open", "")
     return details

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +14,7 @@ from edge.messages import Message
 from edge.outputs.log import Damage, read_records
 from edge.outputs.log.reader import OnDamage, _spanning
 from edge.settings.zones import Zone
-from edge_tools.narrator import event_name
+from edge_tools.narrator import event_name, kind_of
 from edge_tools.replay.selection import Run
 from edge_tools.report.tally import IN_VIEW, Kind, Stays, Tally, Ways, add_ways
 from edge_tools.report.traffic import Traffic
@@ -52,6 +52,8 @@ class Survey:
         self.watched: list[list[float]] = []  # from and to
         self.latest: dict[str, deque[Message]] = defaultdict(partial(deque, maxlen=LATEST))
         self.traffic = Traffic()
+        self.problem_seconds: Counter[str] = Counter()  # by the first wording of each kind
+        self._wordings: dict[str, str] = {}
         self.damage: dict[Damage, None] = {}
         self._inside: dict[str, dict[int, float]] = defaultdict(dict)  # zone, target: since when
         self._knows_inside = False
@@ -70,6 +72,8 @@ class Survey:
                 self._frame(message)
             elif kind == "status" and message["fps"]:
                 self._watch(message["time"])
+                for problem in message["problems"]:
+                    self.problem_seconds[self._wordings.setdefault(kind_of(problem), problem)] += 1
             elif kind in EVENT_TYPES:
                 if _is_old(message) and not self.recounted:
                     return False

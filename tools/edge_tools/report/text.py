@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from edge_tools.report import words
 from edge_tools.report.gather import Report
 
-MOST_HOURS = 49  # two days, one of which may be long; past that only days are listed
 LISTED_EVENTS = 10
 
 
@@ -16,7 +15,7 @@ def text(report: Report) -> Iterator[str]:
         yield from _section(heading, [f"{name:14}{value}" for name, value in words.zone_facts(report, zone)] or [""])
     if not report.ways:
         yield from ("", "There are no zones. To count at lines or polygons drawn afterwards, give --config.")
-    for rows in words.tables(report, MOST_HOURS):
+    for rows in words.tables(report):
         yield from ("", *_aligned(rows, str.rjust))
     if len(report.boards) == 1:
         latest = report.boards[0].sightings[-LISTED_EVENTS:]

@@ -11,10 +11,12 @@ from edge_tools.replay.wording import clock, counted
 from edge_tools.report.board import CAUSES, Outage, Sighting
 from edge_tools.report.calendar import by_day
 from edge_tools.report.gather import Report
+from edge_tools.report.survey import GAP_S
 from edge_tools.report.tally import IN_VIEW, Kind, Tally
 
 Row = list[str]
-LISTED_OUTAGES = 12
+LISTED_OUTAGES, LISTED_PROBLEMS = 12, 3
+MOST_HOURS = 49  # that are shown one by one: two days, one of which may be long
 WATCHED_WHOLE = 0.995  # a restart of a few seconds does not mark its hour
 
 
@@ -54,7 +56,8 @@ def headline(report: Report) -> str:
     boards = f"board {report.boards[0].name}" if len(report.boards) == 1 else f"{len(report.boards)} boards"
     if report.period and report.hours:
         return f"{stretch(report.period)} {hour(report.period[1], '(%Y, %Z)')} · {boards}"
-    return f"{length(report.total.watched_s) + ' of footage' if report.total.watched_s else 'Nothing then'} · {boards}"
+    nothing = "Nothing is logged" + " for that time" * report.chosen
+    return f"{length(report.total.watched_s) + ' of footage' if report.total.watched_s else nothing} · {boards}"
 
 
 def happening(kind: Kind) -> str:
@@ -113,7 +116,7 @@ def table(report: Report, title: str, tallies: list[tuple[str, Tally, float | No
     return rows if any(row[-1] for row in rows[1:]) else [row[:-1] for row in rows]
 
 
-def tables(report: Report, most_hours: int) -> Iterator[list[Row]]:
+def tables(report: Report, most_hours: int = MOST_HOURS) -> Iterator[list[Row]]:
     """By board, day, hour and run without a time of day: those that have something to say."""
     if len(report.boards) > 1:
         parts = [report.of(board) for board in report.boards]
@@ -159,6 +162,9 @@ def notes(report: Report) -> Iterator[str]:
                 yield f"{_runs(late)}{whose}: the board's clock was set late, and earlier times are corrected for it."
         if again := [run for run in board.runs if run.number in board.recounted]:
             yield f"{_runs(again)}{whose}: counted again from the logged boxes."
+        for problem, seconds in board.problem_seconds.most_common(LISTED_PROBLEMS):
+            if seconds >= GAP_S:
+                yield f"A problem{whose}, for about {length(seconds)}: {problem}."
         if board.damage:
             yield f"The log{whose} is not whole in {counted(len(board.damage), 'place')}, such as {board.damage[0]}."
 
