@@ -140,7 +140,7 @@ def test_a_dask_cluster_gives_the_same_report(fleet, report):
 def test_a_missing_extra_is_named(fleet, edgetrack, monkeypatch):
     for name in ("distributed", "pyarrow"):
         monkeypatch.setitem(sys.modules, name, None)
-    assert "'.[dask]'" in edgetrack("report", fleet, "--dask", "tcp://127.0.0.1:1", fails=True)
+    assert "'.[dask]'" in edgetrack("report", fleet, "--dask", "unused", fails=True)
     assert "'.[parquet]'" in edgetrack("replay", fleet, "--parquet", "out.parquet", fails=True)
 
 

@@ -19,14 +19,14 @@ LOOK_S = 0.002
 def serve(path: Path, runs: list[Run], speed: float, on_damage: OnDamage) -> None:
     """Starts when the first client connects, so that it misses nothing. Each span follows the last with no pause."""
     latest: dict[str, Message] = {"status": {}, "hello": next(runs[0].messages({"hello"}), {})}
-    frame: Message = {"frame": -1, "time": 0.0, "targets": []}
+    frame: Message = {"frame": -1, "time": 0.0, "targets": [], "zones": {}}
 
     def obey(command: Any, answer: Callable[[Message], None]) -> None:
         if command != {"command": "status"}:
             answer(reply("this is a replay, which obeys only `status`"))
             return
         now = {"time": frame["time"], "frames": frame["frame"] + 1, "targets": frame["targets"], "socket": str(path)}
-        known = {"problems": [], **latest["status"], **latest["hello"], **now}
+        known = {"problems": [], "counts": {}, **latest["status"], **latest["hello"], **now, "states": frame["zones"]}
         answer(reply(**{key: value for key, value in known.items() if key not in ("type", "seq")}))
 
     with closing(SocketServer(path, obey, latest["hello"])) as server:
