@@ -127,6 +127,15 @@ def test_boards_are_added_up_and_a_card_copied_twice_counts_once(fleet, report, 
     assert [board["counts"]["door"]["left"] for board in found["boards"]] == [2, 4, 6]
 
 
+def test_two_logs_of_one_board_are_not_taken_for_copies(log, report):
+    for door, start in ("front", "2025-06-01 10:00:01"), ("back", "2025-06-01 10:00"):
+        with Recording(log / door, start) as run:
+            run.wait(20).cross("left")
+    for found in (report(log), report(log / "front", log / "back")):
+        assert (found["counts"]["door"]["left"], found["hours"][0]["counts"]["door"]["left"]) == (2, 2)
+        assert [board["board"] for board in found["boards"]] == ["0000000a", f"0000000a in {log / 'front'}"]
+
+
 def test_a_dask_cluster_gives_the_same_report(fleet, report):
     from distributed import LocalCluster, get_task_stream
 

@@ -10,9 +10,9 @@ from edge.files import refuse_to_overwrite, replacing
 from edge.places import find_log
 from edge_tools.narrator import printable
 from edge_tools.replay.period import add_period, period
-from edge_tools.replay.selection import runs_in
 from edge_tools.report.facts import board_facts, facts
 from edge_tools.report.gather import Report, gather
+from edge_tools.report.logs import runs_in
 from edge_tools.report.survey import WhatIf
 from edge_tools.report.text import text
 from edge_tools.report.workers import cluster, cores

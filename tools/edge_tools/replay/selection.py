@@ -10,7 +10,7 @@ from typing import Any
 from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
-from edge.outputs.log.names import CLIP, _longest_copies, parse
+from edge.outputs.log.names import CLIP
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge_tools.narrator import event_name
 from edge_tools.replay.period import local
@@ -92,7 +92,7 @@ class Selection:
 
     def runs(self) -> list[Run]:
         """Looks at the folder afresh, since it may still be written. Says what there is if nothing fits."""
-        runs = [replace(run, spans=(self.span,)) for run in runs_in([self.path])]
+        runs = [replace(run, spans=(self.span,)) for run in runs_of(segments_in(self.path), log.clips(self.path))]
         if self.board is not None:
             boards = ", ".join(sorted({run.board for run in runs}))
             runs = [run for run in runs if run.board.startswith(self.board.lower())]
@@ -146,14 +146,8 @@ class Selection:
         return chosen
 
 
-def runs_in(paths: list[Path]) -> list[Run]:
-    """In order of board and number. What is in several of the paths is there once."""
-    found = [segment for path in dict.fromkeys(paths) for segment in _segments(path)]
-    for renamed in (segment for segment in found if not parse(segment.path)):
-        if sum(segment[:2] == renamed[:2] for segment in found) > 1:
-            raise ValueError(f"{renamed.path} was renamed, so its place among its run's other segments is unknown")
-    segments = _longest_copies(found)
-    clips = _longest_copies([clip for path in paths for clip in log.clips(path)])
+def runs_of(segments: list[Segment], clips: list[Segment]) -> list[Run]:
+    """Both are in order."""
     clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
     grouped = groupby(segments, lambda segment: (segment.board, segment.run))
     return [Run(*key, list(group), clips_of.get(key, [])) for key, group in grouped]
@@ -170,7 +164,7 @@ def with_clocks(runs: list[Run], each: Map = map) -> list[Run]:
     return dated
 
 
-def _segments(path: Path) -> list[Segment]:
+def segments_in(path: Path) -> list[Segment]:
     """A segment under another name still says whose it is."""
     if not (segments := log.segments(path)):
         raise ValueError(f"there are no log segments in {path}")

@@ -31,7 +31,11 @@ def over_time(report: Report, measure: Measure, what: str, grid: bool = True) ->
     def column(label: str, title: str, hours: dict[int, Tally]) -> Column:
         return Column(label, title, measure(Tally.sum(hours.values())), report.watched(hours))
 
-    if len(report.hours) > words.MOST_HOURS:  # bars are days, and a grid shows the hours
+    def is_empty(tallies: dict[int, Tally]) -> bool:
+        return not any(measure(Tally.sum(tallies.values())).values())
+
+    dated = not is_empty(report.hours)
+    if dated and len(report.hours) > words.MOST_HOURS:  # bars are days, and a grid shows the hours
         days = list(by_day(report.hours).values())
         step = 1 if len(days) <= MOST_DAYS else 7
         joined = [{at: one for day in days[n : n + step] for at, one in day.items()} for n in range(0, len(days), step)]
@@ -40,12 +44,12 @@ def over_time(report: Report, measure: Measure, what: str, grid: bool = True) ->
         yield bars(f"{what} by {'day' if step == 1 else 'week'}", columns)
         if grid:
             yield _grid(report, measure, words.day if step == 1 else lambda at: words.hour(at, "%A"))
-    elif report.hours:
+    elif dated:
         hours = report.hours.items()
         yield bars(
             f"{what} by hour", [column(words.hour(at), words.hour(at, "%a %H:%M"), {at: one}) for at, one in hours]
         )
-    for run in [one for board in report.boards for one in board.undated][-MOST_RUNS:]:
+    for run in [one for board in report.boards for one in board.undated if not is_empty(one.steps)][-MOST_RUNS:]:
         columns = [Column(words.run_time(at), words.run_time(at), measure(one)) for at, one in run.steps.items()]
         yield bars(f"{what} in each {words.length(run.step_s)} of run {run.run.number}", columns)
 

@@ -16,6 +16,7 @@ from edge_tools.report.tally import IN_VIEW, Tally
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 PICTURES = 12  # of events, for one board; many boards share twice as many, down to two each
+CHARTED_BOARDS = 12  # with more, only their sum has charts
 MOST_SCENES = 4  # of one board: the latest
 MOST_HOURS = 32 * 24  # in the table
 
@@ -34,8 +35,7 @@ def page(report: Report) -> str:
     body = tag(
         "body",
         tag("header", tag("h1", "What happened"), tag("p", words.headline(report)), _coverage(report)),
-        tag("div.cards", _cards(report)),
-        _section("When nobody was watching", _list(words.downtime(report))),
+        _overview(report),
         None if others else _scenes(first, album),
         _charts(report),
         [_board(report, board, album) for board in report.boards] if others else _events(first, album, PICTURES),
@@ -100,7 +100,13 @@ def _board(report: Report, board: Board, album: Album) -> Element:
     """One of many, folded away."""
     title = tag("summary", f"Board {board.name}", tag("small", ", ".join(board.scenes)))
     events = _events(board, album, max(2 * PICTURES // len(report.boards), 2))
-    return tag("details.board", title, tag("div.cards", _cards(report.of(board))), _scenes(board, album), events)
+    own = report.of(board)
+    charted = _charts(own) if len(report.boards) <= CHARTED_BOARDS else None
+    return tag("details.board", title, _overview(own), _scenes(board, album), charted, events)
+
+
+def _overview(report: Report) -> list[Element | None]:
+    return [tag("div.cards", _cards(report)), _section("When nobody was watching", _list(words.downtime(report)))]
 
 
 def _scenes(board: Board, album: Album) -> Iterator[Element | None]:

@@ -120,7 +120,8 @@ def tables(report: Report, most_hours: int = MOST_HOURS) -> Iterator[list[Row]]:
     """By board, day, hour and run without a time of day: those that have something to say."""
     if len(report.boards) > 1:
         parts = [report.of(board) for board in report.boards]
-        rows = [(one.boards[0].name, one.total, one.watched(one.hours) if one.hours else None) for one in parts]
+        shares = [one.watched(one.hours) if one.hours else None if one.total.watched_s else 0.0 for one in parts]
+        rows = [(board.name, board.total, watched) for board, watched in zip(report.boards, shares, strict=True)]
         yield table(report, "Board", rows)
     if len(days := by_day(report.hours).values()) > 1:
         yield table(report, "Day", [(day(min(one)), Tally.sum(one.values()), report.watched(one)) for one in days])
