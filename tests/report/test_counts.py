@@ -146,6 +146,10 @@ def test_a_dask_cluster_gives_the_same_report(fleet, report):
     assert len(tasks.data) == 12  # each run's clock, then its counts
 
 
+def test_what_is_no_address_is_refused(fleet, edgetrack):
+    assert "like tcp://HOST:8786" in edgetrack("report", fleet, "--dask", "bogus://", fails=True)
+
+
 def test_a_missing_extra_is_named(fleet, edgetrack, monkeypatch):
     for name in ("distributed", "pyarrow"):
         monkeypatch.setitem(sys.modules, name, None)

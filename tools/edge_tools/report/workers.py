@@ -1,6 +1,7 @@
 """Who reads the runs: this machine's cores, or a Dask cluster. Each gives a `map`."""
 
 import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any
 from edge_tools.replay.selection import Map
 
 CONNECT_S = 10
+ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):(?P<port>\d+)")
 
 
 @contextmanager
@@ -32,6 +34,8 @@ def cluster(address: str, logs: list[Path]) -> Iterator[Map]:
     """Workers read the logs themselves, and one that could not would take them for deleted."""
     import distributed
 
+    if not (parts := ADDRESS.fullmatch(address)) or int(parts["port"]) > 65535:  # Dask is slow and loud to find out
+        raise ValueError(f"a Dask scheduler's address is like tcp://HOST:8786, and not {address!r}")
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=CONNECT_S, set_as_default=False)
