@@ -18,7 +18,6 @@ MAX_SPREAD = 1.5  # sizes; the furthest that a lost thing is thought to stray, a
 TAIL = 4.0  # degrees of freedom: boxes of parts, and of things that bend, are far off more often than a Gaussian says
 EVEN_LIKENESS, PER_LIKENESS = 0.85, 25.0  # colours this alike say nothing either way, and what more or less adds
 STRANGER = 0.75  # a track that has been out of sight never takes a box whose colours are less alike
-CHOSEN_STRANGER = 0.9  # stricter, since it waits for ever, and its own search goes on
 PER_SCORE, OTHER_CLASS, UNCONFIRMED = 2.0, 3.0, 1.5
 CHOSEN_IOU = 0.5  # a person may have chosen a part, such as a face, which must not grow into the whole
 
@@ -43,7 +42,7 @@ def associate(
                 if index not in colours:
                     colours[index] = Colours(workspace, detection.box)
                 likeness = track.colours.likeness(colours[index])
-                if likeness < (CHOSEN_STRANGER if track.origin is Origin.CHOSEN else STRANGER) and out_of_sight:
+                if likeness < STRANGER and out_of_sight:
                     continue
                 gain += PER_LIKENESS * (likeness - EVEN_LIKENESS)
             if gain > 0:

@@ -26,7 +26,6 @@ COMMANDS = {
 EXTRAS = {
     "onnxruntime": "onnx",
     "scipy": "tools",
-    "trackeval": "scenes",
     "daqp": "tools",
     "sklearn": "tools",
     "tqdm": "tools",

@@ -38,21 +38,21 @@ def segments(path: PathLike) -> list[Segment]:
         return [parse(path) or Segment("", 0, 0, PLAIN, path)]
     if not path.is_dir():
         raise ValueError(f"there is no log at {path}")
-    return _longest_copies([found for found in _below(path) if found.kind != CLIP])
+    return longest_copies([found for found in segments_below(path) if found.kind != CLIP])
 
 
 def clips(path: PathLike) -> list[Segment]:
     """The clips in or below a folder, or beside a segment."""
     path = Path(path)
-    found = _below(path) if path.is_dir() else [s for s in map(parse, path.parent.glob("*.mcap")) if s]
-    return _longest_copies([segment for segment in found if segment.kind == CLIP])
+    found = segments_below(path) if path.is_dir() else [s for s in map(parse, path.parent.glob("*.mcap")) if s]
+    return longest_copies([segment for segment in found if segment.kind == CLIP])
 
 
-def _below(folder: Path) -> list[Segment]:
+def segments_below(folder: Path) -> list[Segment]:
     return [segment for segment in map(parse, folder.rglob("*.mcap")) if segment]
 
 
-def _longest_copies(found: list[Segment]) -> list[Segment]:
+def longest_copies(found: list[Segment]) -> list[Segment]:
     """A card that was copied twice gives a segment twice, the first time perhaps unfinished."""
     kept: dict[tuple[str, int, int], Segment] = {}
     for segment in found:

@@ -77,7 +77,7 @@ def read_messages(
     wanted = {*types, "idle"} if "frame" in types else set(types)
     for _, group in groupby(chosen, lambda segment: segment[:2]):
         said: dict[str, bytes] = {}
-        for segment in _spanning(list(group), start, end):
+        for segment in spanning(list(group), start, end):
             steps: dict[int, Steps] = {}
             for topic, _, content in read_records(segment, start, end, on_damage):
                 if topic not in wanted:
@@ -136,7 +136,7 @@ def first_time(segment: Segment) -> float | None:
     return next((time_ns / 1e9 for _, time_ns, _ in salvage.records(heading)), None)
 
 
-def _spanning(run: list[Segment], start: float, end: float) -> Iterator[Segment]:
+def spanning(run: list[Segment], start: float, end: float) -> Iterator[Segment]:
     """The segments of one run that can hold times from start to end. One of unknown time is read to find out."""
 
     def begins(segment: Segment) -> float:

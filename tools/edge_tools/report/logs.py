@@ -7,7 +7,7 @@ from pathlib import Path
 from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
-from edge.outputs.log.names import CLIP, _below, _longest_copies, parse
+from edge.outputs.log.names import CLIP, longest_copies, parse, segments_below
 from edge_tools.replay.selection import Run, ignore, runs_of, segments_in
 
 
@@ -16,7 +16,7 @@ def runs_in(paths: list[Path]) -> list[Run]:
     folders: dict[tuple[str, Path], set[Segment]] = defaultdict(set)
     for path in paths:
         given = segments_in(path)
-        for one in _below(path) if path.is_dir() else given + log.clips(path):
+        for one in segments_below(path) if path.is_dir() else given + log.clips(path):
             folders[one.board, one.path.parent].add(one)
     logs: dict[str, list[Segment]] = {}
     for (board, folder), files in sorted(folders.items()):
@@ -31,7 +31,7 @@ def _runs(files: list[Segment]) -> list[Run]:
     for renamed in (one for one in segments if not parse(one.path)):
         if sum(one.run == renamed.run for one in segments) > 1:
             raise ValueError(f"{renamed.path} was renamed, so its place among its run's other segments is unknown")
-    return runs_of(_longest_copies(segments), _longest_copies([one for one in files if one.kind == CLIP]))
+    return runs_of(longest_copies(segments), longest_copies([one for one in files if one.kind == CLIP]))
 
 
 def _is_same_log(kept: list[Segment], files: set[Segment]) -> bool:

@@ -12,7 +12,7 @@ import msgspec
 
 from edge.messages import Message
 from edge.outputs.log import Damage, read_records
-from edge.outputs.log.reader import OnDamage, _spanning
+from edge.outputs.log.reader import OnDamage, spanning
 from edge.settings.zones import Zone
 from edge_tools.narrator import event_name, kind_of
 from edge_tools.replay.selection import Run
@@ -161,7 +161,7 @@ def _is_old(event: Message) -> bool:
 def _thinned(run: Run, on_damage: OnDamage) -> Iterator[Message]:
     """The run with only a few frames a second, since decoding them all would be most of the work."""
     (start, end), due = run.spans[0], -math.inf
-    for segment in _spanning(run.segments, start, end):
+    for segment in spanning(run.segments, start, end):
         for topic, time, content in read_records(segment, start, end, on_damage):
             if topic in ("frame", "idle"):
                 if time < due:
