@@ -28,7 +28,7 @@ with edge.Runtime(config) as runtime:
     runtime.track((0, 0, 20, 1))
     for n in range(60):
         picture = random_picture(dice) if n % 15 == 0 else picture
-        moved = picture.copy()
+        moved = numpy.roll(picture, 7 * n * (n // 15 % 2), axis=1)  # at times the camera pans
         moved[20:60, 4 * (n % 15) :][:, :30] = 255
         runtime.step(fenced(moved, dice), n / 10)
 """
