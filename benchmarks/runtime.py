@@ -18,6 +18,7 @@ import cv2
 import numpy as np
 
 import edge
+from edge.follow.doubt import DoubtingRecovery
 from edge.sources.demo import MODEL
 
 SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
@@ -53,11 +54,11 @@ def scene(size, count):
 
 def through_runtime(frames, boxes, count, fps=None, watched=False, **settings):
     """CPU seconds a frame, of which the trackers', log bytes a frame, and each frame's latency."""
-    spent, update = [0.0], edge.Tracker.update
+    spent, follow = [0.0], DoubtingRecovery.follow
 
-    def timed(tracker, frame):
+    def timed(recovery):
         began = time.thread_time()
-        result = update(tracker, frame)
+        result = follow(recovery)
         spent[0] += time.thread_time() - began
         return result
 
@@ -68,13 +69,13 @@ def through_runtime(frames, boxes, count, fps=None, watched=False, **settings):
             if watched:
                 client = subprocess.Popen([sys.executable, "-c", CLIENT, socket], stdout=subprocess.PIPE, text=True)
                 client.stdout.readline()
-            edge.Tracker.update, began = timed, time.process_time()
+            DoubtingRecovery.follow, began = timed, time.process_time()
             for index in range(count):
                 if fps:
                     time.sleep(1 / fps)
                 in_hand.append(time.monotonic())
                 runtime.step(frames[index % LOOP], index / 30 + jitter[index])
-        total, edge.Tracker.update = time.process_time() - began, update
+        total, DoubtingRecovery.follow = time.process_time() - began, follow
         read = list(map(float, client.communicate()[0].split())) if watched else []
         size = sum(path.stat().st_size for path in log.iterdir())
     return total / count, spent[0] / count, size / count, np.subtract(read, in_hand) if fps else None
