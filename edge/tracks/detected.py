@@ -1,6 +1,6 @@
 """What a detector's boxes do to the tracks: confirm and correct them, count against them, or start new ones."""
 
-from edge.detections import Detection, Detections
+from edge.detections import FEW, Detection, Detections
 from edge.geometry import area, clipped, iou, nesting, share_in, shift
 from edge.tracks.association import associate
 from edge.tracks.fixtures import Fixtures
@@ -12,6 +12,7 @@ DETECTION_ERROR = 0.016  # in sizes, for a score of 1; it grows with the inverse
 AT_ONCE = 0.1  # over min_score; a weaker detection of something that does not stand out needs a second look
 SAME_IOU = 0.5  # a detection that overlaps a track this much is no new thing...
 PART, OWN_SCORE = 0.7, 0.2  # ...nor is one this far inside it, unless it is this far over min_score
+LIMB = 0.2  # of a detection, inside a track
 MIN_AREA_PX = 4
 
 
@@ -35,7 +36,8 @@ def take_detections(stage: Stage, detections: Detections, fixtures: Fixtures) ->
         track = Track(Origin.DETECTOR, detection.box, then, _error(detection))
         track.note(detection)
         _note_support(stage, track)
-        if track.support is None or track.stood_out or detection.score >= fixtures.min_score + AT_ONCE:
+        plain = track.support is None or track.stood_out or detection.score >= fixtures.min_score + AT_ONCE
+        if plain and not _may_be_a_limb(stage, detection, then, fixtures.min_score):
             _show(stage, track, detections)
         if not track.id:
             track.predict(stage.time)
@@ -73,6 +75,13 @@ def _is_new(stage: Stage, detection: Detection, time: float, fixtures: Fixtures)
             if (kin and part) or iou(box, known) > SAME_IOU:
                 return False
     return not fixtures.explain(detection) or (stage.support(box) or 0) > SUPPORTED
+
+
+def _may_be_a_limb(stage: Stage, detection: Detection, time: float, min_score: float) -> bool:
+    """A detector gives the head or the legs of someone who bends a box of their own, but seldom twice in a row."""
+    in_view = [track.box_at(time) for track in stage.roster.tracks if track.state is State.TRACKING]
+    weak = detection.score < min_score + OWN_SCORE
+    return weak and len(in_view) <= FEW and any(share_in(detection.box, box) > LIMB for box in in_view)
 
 
 def _show(stage: Stage, track: Track, detections: Detections) -> None:

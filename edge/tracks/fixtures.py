@@ -12,6 +12,7 @@ MAX_FIXTURES = 32
 SAME_IOU = 0.5
 SURE = 0.75  # a score from which a thing that has never moved is believed, even when the detector stops seeing it
 STOCK_STILL_S, SURE_STOCK_STILL_S = 30.0, 600.0  # no person is so still for longer, by a weak score and by a sure one
+TRIAL_S = 1.0  # to stir in, before a weak score is held against it
 BETTER = 0.2  # a score this much higher is something else in that place
 
 
@@ -32,7 +33,7 @@ class Fixtures:
         sure, age_s = track.best_score >= SURE, track.time - track.born_at
         doubted = track.mean_score < self.min_score or (track.misses >= MISSES and track.time - track.measured_at > 1)
         lifeless = track.label == "person" and age_s > (SURE_STOCK_STILL_S if sure else STOCK_STILL_S)
-        if lifeless or (doubted and not sure and track.support is not None):
+        if lifeless or (doubted and not sure and track.support is not None and age_s > TRIAL_S):
             self._known.append(Fixture(track.box, max(track.mean_score, self.min_score)))
             return True
         return False

@@ -136,6 +136,22 @@ def test_a_part_or_another_class_of_a_tracked_thing_starts_nothing(stage):
     assert stage.tracks.targets()[0].label == "person"
 
 
+@pytest.mark.parametrize(("looks", "ids"), [(1, {1}), (2, {1, 2})])
+def test_a_box_that_sticks_out_of_a_tracked_thing_must_be_seen_twice(stage, looks, ids):
+    head, seen = (55, 25, 30, 25), set()
+    for i in range(8):
+        seen |= stage.see({1: A}, [A] + [head] * (3 <= i < 3 + looks), score=0.65).keys()
+    assert seen == ids
+
+
+def test_one_poor_look_does_not_make_a_fixed_object_of_someone_who_has_just_been_seen(stage):
+    for _ in range(3):
+        stage.see({1: A}, [])
+    for score in 0.62, 0.2, 0.7, 0.7:
+        boxes = stage.see({1: A}, score=score)
+    assert list(boxes) == [1]
+
+
 def test_the_detector_corrects_the_shape_of_one_who_lies_down(stage):
     for w, h in zip(np.linspace(30, 90, 8), np.linspace(90, 30, 8), strict=True):
         box = 100, 180 - h, w, h
