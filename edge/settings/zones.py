@@ -2,7 +2,7 @@
 
 import math
 from itertools import combinations
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
@@ -31,7 +31,7 @@ class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     classes: Annotated[tuple[Name, ...], msgspec.Meta(max_length=100)] = ()  # only these count; by default, all
     linger_s: Seconds = 0.0  # a stay this long gives `linger`; 0 is off
     cooldown_s: Seconds = 0.0  # after an alert, others of its kind are muted for this long
-    inward: Literal["left", "right", "up", "down"] | None = None  # makes a line's directions `in` and `out`
+    inward: Name | None = None  # one of WAYS; it makes a line's directions `in` and `out`
 
     def __post_init__(self) -> None:
         if bool(self.polygon) == bool(self.line):
@@ -43,6 +43,10 @@ class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         if self.line and (self.ignore or self.linger_s):
             key = "ignore" if self.ignore else "linger_s"
             raise ValueError(f"zone {self.name!r} is a line, and only a polygon can have `{key}`")
+        if self.inward:
+            msgspec.structs.force_setattr(self, "inward", self.inward.strip().lower())
+        if self.inward not in (None, *WAYS):
+            raise ValueError(f"`inward` of zone {self.name!r} is {self.inward!r}, and must be one of {', '.join(WAYS)}")
         if self.inward and self.polygon:
             raise ValueError(f"zone {self.name!r} is a polygon, and only a line can have `inward`")
         if self.inward and not _dot(self.normal, WAYS[self.inward]):

@@ -92,3 +92,9 @@ def test_directions_alternate_and_add_up_to_the_whole_way(places):
 @pytest.mark.parametrize("first_x", [298, 302])
 def test_one_who_comes_through_a_doorway_on_the_line_has_crossed(first_x):
     assert Walk(GATE).go(along(first_x, 400)).directions == ["right"]
+
+
+def test_inward_is_read_in_any_letter_case_and_another_word_is_refused():
+    assert Zone("gate", line=((5, 0), (5, 9)), inward="Right ").inward == "right"
+    with pytest.raises(ValueError, match="one of left, right, up, down"):
+        Zone("gate", line=((5, 0), (5, 9)), inward="east")

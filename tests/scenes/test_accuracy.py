@@ -82,6 +82,8 @@ def test_eval_scenes_reads_a_motchallenge_folder(stage, tmp_path, capsys):
         ("1,1,5,5\n", "line 1: expected frame"),
         ("0,1,5,5,9,9", "from 1"),
         ("1,1,5,5,9,9\n" * 2, "twice"),
+        ("1,1,5,N/A,9,9", "'N/A' is not a number"),
+        ("frame,id,x,y,xmax,ymax\n1,1,5,5,9,9", "corners"),
         ("", "no box"),
     ],
 )
@@ -89,3 +91,17 @@ def test_bad_truth_is_refused_with_its_line(tmp_path, text, said):
     (tmp_path / "gt.txt").write_text(text)
     with pytest.raises(ValueError, match=said):
         read_scene_truth(tmp_path / "gt.txt", 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,7,5,6,8,9",
+        "Door camera\n\nID;Frame;Width;Height;Left;Top\n7;2;8;9;5,0;6",
+        "frame,id,x,y,w,h,note\n2,7,5,6,8,9,hat",
+        "# frame, id, bb_left, bb_top, bb_width, bb_height, conf, class\n2,7,5,6,8,9,1,1\n2,8,5,6,8,9,0,1",
+    ],
+)
+def test_truth_is_read_by_its_header(tmp_path, text):
+    (tmp_path / "gt.txt").write_text(text)
+    assert read_scene_truth(tmp_path / "gt.txt", 0) == ({1: {7: (5, 6, 8, 9)}}, {})

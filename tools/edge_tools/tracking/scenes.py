@@ -15,12 +15,11 @@ from scipy.optimize import linear_sum_assignment
 from edge.files import read_small
 from edge.geometry import Box, iou
 from edge.sources import VIDEO_SUFFIXES
-from edge_tools.tracking.truth import MAX_BYTES, TABLES, cells_of, is_words
+from edge_tools.tracking.truth import BOX_COLUMNS, MAX_BYTES, TABLES, cells_of, columns_of, is_words, number_of
 
 DISTRACTORS = (2, 7, 8, 12)  # MOTChallenge's classes on which a box is neither right nor wrong, such as a reflection
 MATCH_IOU = 0.5
-MAX_FRAME = 10_000_000
-COLUMNS = "frame, id, x, y, w, h"
+COLUMNS = ["frame frame_id", "id track track_id", *BOX_COLUMNS]
 
 Boxes = dict[int, Box]  # of one frame, by id
 
@@ -65,17 +64,16 @@ def read_scene_truth(path: Path, origin: int) -> tuple[dict[int, Boxes], dict[in
     """The boxes that count, and the distractors."""
     truth: dict[int, Boxes] = defaultdict(dict)
     distractors: dict[int, Boxes] = defaultdict(dict)
+    header: list[str] = []
     for number, line in enumerate(read_small(path, MAX_BYTES).decode("utf-8-sig", "replace").splitlines(), 1):
         cells = cells_of(line)
         if not cells or (is_words(cells) and (not truth or line.startswith("#"))):
+            header = cells_of(line.replace("#", "")) if cells and not truth else header
             continue
         try:
-            frame, id, x, y, w, h, counts, kind = [*map(float, cells[:8]), *([1, 1] if len(cells) > 5 else [])][:8]
-            valid = math.isfinite(id + x + y + w + h) and 1 <= frame <= MAX_FRAME and frame.is_integer()
-        except ValueError:
-            valid = False
-        if not valid:
-            raise ValueError(f"{path}, line {number}: expected {COLUMNS}, with frames counted from 1")
+            frame, id, x, y, w, h, counts, kind = _row(cells, header)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
         boxes = (distractors if kind in DISTRACTORS else truth if counts else defaultdict(dict))[int(frame) - 1]
         if int(id) in boxes:
             raise ValueError(f"{path}, line {number}: the id {id:g} is in frame {frame:g} twice")
@@ -83,6 +81,19 @@ def read_scene_truth(path: Path, origin: int) -> tuple[dict[int, Boxes], dict[in
     if not truth:
         raise ValueError(f"{path} holds no box that counts")
     return dict(truth), dict(distractors)
+
+
+def _row(cells: list[str], header: list[str]) -> list[float]:
+    """Frame, id, x, y, w, h, whether it counts, and its class. Only MOTChallenge's own order has the last two."""
+    columns = columns_of(header, COLUMNS) if header else None
+    if columns and len(cells) != len(header):
+        raise ValueError(f"{len(cells)} values under {len(header)} columns")
+    if columns and (columns != list(range(6)) or not "".join(header[6:]).lower().startswith("conf")):
+        cells = [cells[index] for index in columns]
+    values = [number_of(cell) for cell in cells[:8]]
+    if len(values) < 6 or any(map(math.isnan, values)) or not (values[0] >= 1 and values[0].is_integer()):
+        raise ValueError("expected frame, id, x, y, w, h, with frames counted from 1")
+    return [*values, 1, 1][:8]
 
 
 def score(scene: Scene, tracks: Sequence[Boxes]) -> dict[str, float]:

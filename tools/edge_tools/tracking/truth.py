@@ -15,7 +15,7 @@ TABLES = {".txt", ".csv", ".tsv"}
 MAX_BYTES = 64 << 20
 ABSENT = [math.nan] * 4
 _NUMBER = re.compile(r"m?[-+]?\.?\d|nan\b", re.IGNORECASE)
-_COLUMNS = ["x left", "y top", "w width", "h height"]
+BOX_COLUMNS = ["x left bb_left", "y top bb_top", "w width bb_width", "h height bb_height"]
 
 
 def read_truth(path: Path, one_based: bool = False) -> Boxes:
@@ -34,7 +34,7 @@ def read_truth(path: Path, one_based: bool = False) -> Boxes:
                 above = cells_of(line.replace("#", ""))  # a title, or the header
                 continue
             if not rows:
-                columns = _columns(above)
+                columns = columns_of(above, BOX_COLUMNS)
             rows.append(_box(cells, columns, len(above)))
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
@@ -55,11 +55,11 @@ def is_words(cells: list[str]) -> bool:
     return sum(bool(_NUMBER.match(cell)) for cell in cells) <= len(cells) / 2
 
 
-def _columns(header: list[str]) -> list[int] | None:
-    """Where x, y, w and h stand, if a header says so."""
+def columns_of(header: list[str], wanted: list[str]) -> list[int] | None:
+    """Where each stands, if a header has one of its names for each."""
     names = [name.lower() for name in header]
-    places = [index for aliases in _COLUMNS for index, name in enumerate(names) if name in aliases.split()]
-    if len(places) == 4:
+    places = [index for aliases in wanted for index, name in enumerate(names) if name in aliases.split()]
+    if len(places) == len(wanted):
         return places
     if {"x2", "xmax", "right"} & set(names) and "x4" not in names:
         raise ValueError(f"the columns {', '.join(header)} are corners; give x, y, width and height")
@@ -73,7 +73,7 @@ def _box(cells: list[str], columns: list[int] | None, width: int) -> list[float]
         cells = [cells[index] for index in columns]
     elif re.fullmatch(r"m\d+", cells[0]):  # a VOT mask starts with the box around it
         cells = [cells[0][1:], *cells[1:4]]
-    values = [_number(cell) for cell in cells]
+    values = [number_of(cell) for cell in cells]
     if any(map(math.isnan, values)) or values in ([0], [1], [2]):  # VOT's codes for a frame without a region
         return ABSENT
     if len(values) == 8:
@@ -84,10 +84,10 @@ def _box(cells: list[str], columns: list[int] | None, width: int) -> list[float]
     return values if min(values[2:]) > 0 else ABSENT
 
 
-def _number(cell: str) -> float:
+def number_of(cell: str) -> float:
     try:
         if not abs(value := float(cell)) > 1e6:
             return value
     except ValueError:
         pass
-    raise ValueError(f"{cell[:30]!r} is not a number of pixels")
+    raise ValueError(f"{cell[:30]!r} is not a number up to a million")
