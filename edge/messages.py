@@ -3,6 +3,8 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 PROTOCOL = 1
+EVENT_TYPES = ("event", "muted")
+NOTABLE_TYPES = frozenset((*EVENT_TYPES, "mark"))  # few, and they matter most
 
 Message = dict[str, Any]  # any of the shapes below, as it is read: readers ignore what they do not know
 Steps = dict[int, bytes]  # each target's step features on one frame, as little-endian 16-bit integers

@@ -32,7 +32,8 @@ class Attention:
         """Where to look now, if anywhere."""
         self._size, self._native = size, min(self._model_size[0] / size[0], self._model_size[1] / size[1])
         whole = Window((0, 0, *size), self._native)
-        subjects, new = self._subjects(focus), self._new(focus)
+        moving = [patch.box for patch in focus.patches or () if patch.moving and patch.sizeable]
+        subjects, new = self._subjects(focus, moving), self._new(focus, moving)
         subjects += new
         share = min(max(LONGEST_GAP_S / self._every_s, SMALLEST_SHARE), 1.0)
         if time - self._swept_at > (
@@ -55,16 +56,14 @@ class Attention:
         """What the detector was unsure of, or saw only a part of, deserves a better look."""
         self._hints = [box for hint in hints if area(box := clipped(hint, self._size)) > 4]
 
-    def _subjects(self, focus: Focus) -> list[Box]:
+    def _subjects(self, focus: Focus, moving: list[Box]) -> list[Box]:
         expected = [(box, each.settled) for each in focus.expected if area(box := clipped(each.box, self._size)) > 4]
         if focus.patches is None:  # every other look is at the whole picture, so these are for what is small
             boxes = [*(box for box, _ in expected), *self._hints]
             return [box for box in boxes if size_of(box) * self._native < 0.8 * THING_PX]
-        moving = [patch for patch in focus.patches if patch.moving and patch.sizeable]
-        return [box for box, settled in expected if not settled or any(shared_area(box, it.box) for it in moving)]
+        return [box for box, settled in expected if not settled or any(shared_area(box, it) for it in moving)]
 
-    def _new(self, focus: Focus) -> list[Box]:
-        moving = [patch.box for patch in focus.patches or () if patch.moving and patch.sizeable]
+    def _new(self, focus: Focus, moving: list[Box]) -> list[Box]:
         new = [box for box in moving if sum(share_in(box, each.box) for each in focus.expected) < 0.7]
         return new + [box for box in self._hints if any(shared_area(box, other) for other in new)]
 

@@ -12,8 +12,11 @@ class Alert:
     def __init__(self, name: str, target: int | None, zone: str | None = None, is_muted: IsMuted | None = None) -> None:
         self._name, self._target, self._zone, self._is_muted = name, target, zone, is_muted
         self._start: Event | None = None
-        self.is_on = False
         self.under_way: UnderWay | None = None  # what a frame message says of it
+
+    @property
+    def is_on(self) -> bool:
+        return self._start is not None
 
     def start(self, time: float, began: float, score: float = 1.0, direction: str | None = None) -> Event:
         """A muted event is counted and logged, under another type, and alerts nobody."""
@@ -34,13 +37,13 @@ class Alert:
             event["zone"] = under_way["zone"] = self._zone
         if direction:
             event["direction"] = direction
-        self._start, self.is_on, self.under_way = event.copy(), True, None if muted else under_way
+        self._start, self.under_way = event.copy(), None if muted else under_way
         return event
 
     def end(self, time: float, score: float = 1.0) -> list[Event]:
         """The `end` message, if the event is on."""
         if (event := self._start) is None:
             return []
-        self._start, self.is_on, self.under_way = None, False, None
+        self._start = self.under_way = None
         event["phase"], event["time"], event["score"] = "end", time, round(score, 3)
         return [event]

@@ -33,10 +33,7 @@ MAX_GROWTH = 0.06  # a frame
 VAGUE_FIT = 9000.0  # the weight at which a fit is half believed
 VAGUE_GROWTH, VAGUE_PULL = 0.001, 0.001  # for the rest: vague fits lean small, and the size is likelier as it began
 
-STRAYED, STRAYED_BY = (
-    0.6,
-    0.22,
-)  # likeness to something else, and its lead over likeness to the target
+STRAYED, STRAYED_BY = 0.6, 0.22  # likeness to something else, and its lead over likeness to the target
 DECOY_EVIDENCE = -3.0
 
 EARLY_SLACK, EARLY_FRAMES = 5.0, 15  # evidence given free while the usual look rests on few frames

@@ -38,7 +38,8 @@ class LiveSource(Source):
         self._newest: tuple[Image, float] | None = None
         self._time_s = -1.0
         self._failure: str | None = None
-        self.zero = self._began = self._last_frame = monotonic()
+        self.zero: float = monotonic()
+        self._last_frame = self.zero
         self._hung: threading.Thread | None = None
         self._start()
 
@@ -95,7 +96,7 @@ class LiveSource(Source):
             self._failure = None
             if not 0 <= now - moment < MAX_AGE_S:
                 moment = now
-            self._time_s = max(moment - self._began, self._time_s + 1e-3, 0.0)
+            self._time_s = max(moment - self.zero, self._time_s + 1e-3, 0.0)
             with self._arrived:
                 self.dropped += self._newest is not None
                 self._newest = image, self._time_s

@@ -4,7 +4,7 @@ from edge.follow.recovery import Recovery
 from edge.follow.recovery import State as Following
 from edge.geometry import Box, Image, Size, centre, iou, touches_edge
 from edge.tracks.kalman import Kalman
-from edge.tracks.life import SUPPORTED, is_deserted
+from edge.tracks.life import is_deserted
 from edge.tracks.track import FOLLOWER_ERROR, Origin, State, Track
 
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
@@ -47,8 +47,8 @@ class ChosenTrack(Track):
         """It has left, too, when the picture shows nothing where it used to stand out."""
         self.last_box, self.waits = self.box, self.state is State.LOST
         if self.state is State.TRACKING:
-            self.stood_out = (self.support or 0) > SUPPORTED or (self.stood_out and self.time - self._stood_out_at < 1)
-            self._stood_out_at = self.time if (self.support or 0) > SUPPORTED else self._stood_out_at
+            self.stood_out = self.stands_out or (self.stood_out and self.time - self._stood_out_at < 1)
+            self._stood_out_at = self.time if self.stands_out else self._stood_out_at
         elif is_deserted(self) and self.time - self.seen_at > forget_s:
             self.state = State.LEFT
 

@@ -4,9 +4,8 @@ from edge.detections import FEW, Detection, Detections
 from edge.geometry import area, clipped, iou, nesting, share_in, shift
 from edge.tracks.association import associate
 from edge.tracks.fixtures import Fixtures
-from edge.tracks.life import SUPPORTED
 from edge.tracks.stage import Stage
-from edge.tracks.track import HIDDEN, Origin, State, Track
+from edge.tracks.track import HIDDEN, SUPPORTED, Origin, State, Track
 
 DETECTION_ERROR = 0.016  # in sizes, for a score of 1; it grows with the inverse square of the score
 AT_ONCE = 0.1  # over min_score; a weaker detection of something that does not stand out needs a second look
@@ -103,7 +102,7 @@ def _show(stage: Stage, track: Track, detections: Detections) -> None:
 
 def _note_support(stage: Stage, track: Track) -> None:
     track.support = stage.support(track.box)
-    track.stood_out = (track.support or 0) > SUPPORTED
+    track.stood_out = track.stands_out
 
 
 def _error(detection: Detection) -> float:

@@ -3,13 +3,12 @@
 from edge.follow.follower import Workspace
 from edge.geometry import Size, area, centre, clipped, touches_edge
 from edge.tracks.patches import PATCH_ERROR, REMNANT
-from edge.tracks.track import HIDDEN, OVERLAPPED, State, Track
+from edge.tracks.track import DESERTED, HIDDEN, OVERLAPPED, SUPPORTED, State, Track
 
 COAST_S, BEHIND_S = 0.3, 0.9  # for as long, an unseen track is shown where it should be: in the open, behind another
 PATCH_S = 0.15  # and until the next look for motion, if only a part of its box stands out
 MISSES, MISSED_S = 2, 0.5  # looks and time after which a track needs other grounds to stay
 SAME_COLOURS = 0.85
-SUPPORTED, DESERTED = 0.6, 0.3  # shares of a box that stand out from the background
 WHOLE, GONE = 0.9, 0.15  # shares of its box that are still in the picture
 TENTATIVE_S = 2.5
 REMAINS_S = 1.0  # what stays this long in the place of a lost track, with its colours, is that track
@@ -49,7 +48,7 @@ def remains(track: Track) -> bool:
 def is_gone(track: Track, forget_s: float) -> bool:
     """Whether a lost track is past waiting for. One that stood still is waited for while something covers its place."""
     lost_s = track.time - track.seen_at
-    covered = track.waits and ((track.support or 0) > SUPPORTED or track.overlapped > HIDDEN)
+    covered = track.waits and (track.stands_out or track.overlapped > HIDDEN)
     return lost_s > forget_s * (PATIENCE if covered else 1)
 
 
@@ -81,7 +80,7 @@ def _keeps_colours(track: Track, workspace: Workspace) -> bool:
 
 
 def _is_leaving(track: Track, size: Size) -> bool:
-    if track.hidden > HIDDEN or not touches_edge(track.box, size) or (track.support or 0) > SUPPORTED:
+    if track.hidden > HIDDEN or not touches_edge(track.box, size) or track.stands_out:
         return False
     kalman = track.filter
     x, y, w, h = track.box

@@ -23,6 +23,7 @@ BIAS_RATE, BIAS_MEMORY = 0.25, 0.97  # a follower sits a little off the middle, 
 CUT = 0.7  # of a box is in the picture
 HIDDEN = 0.5  # of a box behind others, above which the follower sits out
 OVERLAPPED = 0.3  # and above which nothing is learned
+SUPPORTED, DESERTED = 0.6, 0.3  # shares of a box that stand out from the background
 SAME_BOX_IOU = 0.6  # a correction that keeps this much of the box leaves the thing's look as it was
 COLOUR_RATE = 0.2
 CLASS_MEMORY = 0.9  # a look's vote for a class fades by this much with each later one
@@ -103,6 +104,10 @@ class Track:
         """Such a thing was there when the background was taken, so only the parts of it that move stand out."""
         slow = self.travel < STIRRED + WALKING * (self.time - self.born_at)
         return not self.has_walked and slow and abs(self.filter.vx) < BRISK * self.filter.size
+
+    @property
+    def stands_out(self) -> bool:
+        return (self.support or 0) > SUPPORTED
 
     @property
     def is_settled(self) -> bool:

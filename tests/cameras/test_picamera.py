@@ -66,7 +66,7 @@ def test_a_slow_reader_gets_the_newest_frame_and_drops_are_counted(faults, camer
         seen = len(stamps)
         while len(stamps) < seen + 10:
             time.sleep(0.005)
-        newest_s = stamps[-2] / 1e9 - source._began
+        newest_s = stamps[-2] / 1e9 - source.zero
         times.append(until(source)[1])
         assert times[-1] >= newest_s - 1e-6
     assert source.dropped >= 5 * 8

@@ -68,7 +68,7 @@ class SegmentFile:
     def write(self, entries: list[Entry]) -> None:
         """Write one chunk."""
         records = list(_packed(entries))
-        if not {"event", "muted", "mark"}.isdisjoint([record[0] for record in records]):
+        if not messages.NOTABLE_TYPES.isdisjoint([record[0] for record in records]):
             self._disk.treasure()
             self._quiet = None
         self._writer = self._writer or self._begin(self._file)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from edge.messages import NOTABLE_TYPES
 from edge.outputs import Output
 from edge.outputs.log.folder import LogFolder
 
@@ -135,4 +136,4 @@ class LogWriter(Output):
 
 def _routine(message: Message) -> bool:
     """Events and marks are few and matter most, so they still find room when frames no longer do."""
-    return message["type"] not in ("event", "muted", "mark")
+    return message["type"] not in NOTABLE_TYPES

@@ -11,7 +11,7 @@ import msgspec
 from edge.events.model import Model
 from edge.events.monitor import Monitor
 from edge.events.steps import STEP_VERSION
-from edge.messages import Message
+from edge.messages import EVENT_TYPES, Message
 from edge.outputs.log import segments
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge.outputs.log.writer import LogWriter
@@ -140,7 +140,7 @@ class Rerun:
         return "zone" in entry or entry["name"] in self._thresholds
 
     def _is_redone(self, message: Message) -> bool:
-        return message["type"] in ("event", "muted") and self._gives(message)
+        return message["type"] in EVENT_TYPES and self._gives(message)
 
 
 def _alike(made: list[Message], logged: list[Message]) -> bool:

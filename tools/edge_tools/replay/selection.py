@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from edge.messages import Message
+from edge.messages import NOTABLE_TYPES, Message
 from edge.outputs import log
 from edge.outputs.log import Segment
 from edge.outputs.log.names import CLIP
@@ -132,7 +132,7 @@ class Selection:
         chosen, names = [], set()
         for run in runs:
             spans = []
-            for message in run.messages({"event", "muted", "mark"}):
+            for message in run.messages(NOTABLE_TYPES):
                 names.add(event_name(message))
                 if wanted in (message["name"], event_name(message)):
                     start, end = ("start", "end") if message["type"] == "mark" else ("began", "time")

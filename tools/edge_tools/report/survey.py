@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from edge.messages import Message
+from edge.messages import EVENT_TYPES, Message
 from edge.outputs.log import Damage, read_records
 from edge.outputs.log.reader import OnDamage, spanning
 from edge.settings.zones import Zone
@@ -22,7 +22,6 @@ from edge_tools.report.traffic import Traffic
 if TYPE_CHECKING:
     from edge.events.model import Model
 
-EVENT_TYPES = ("event", "muted")
 SAMPLE_S = 0.45  # between the frames that are decoded, for the heat map and paths; counts come from events
 GAP_S = 5.0  # this long without a frame is downtime
 QUARTER_S = 900  # every time zone's hours are made of these
