@@ -15,5 +15,9 @@ class Colours:
         """From 0 to 1. One thing is about 0.95 like itself a moment later, and strangers about 0.7 like each other."""
         return float(self._kernels.colour_likeness(self._record, other._record))
 
+    def palette_likeness(self, other: "Colours") -> float:
+        """The same, wherever in the box each colour is."""
+        return float(self._kernels.palette_likeness(self._record, other._record))
+
     def blend(self, other: "Colours", rate: float) -> None:
         self._kernels.blend_colours(self._record, other._record, rate)

@@ -2,7 +2,7 @@
 
 from edge.detections import FEW, Detection, Detections
 from edge.geometry import area, clipped, iou, nesting, share_in, shift
-from edge.tracks.association import associate
+from edge.tracks.association import Match, associate, differ_in_class
 from edge.tracks.fixtures import Fixtures
 from edge.tracks.stage import Stage
 from edge.tracks.track import HIDDEN, SUPPORTED, Origin, State, Track
@@ -19,16 +19,16 @@ def take_detections(stage: Stage, detections: Detections, fixtures: Fixtures) ->
     found, then, tracks = detections.found, detections.time, list(stage.roster.tracks)
     if detections.earlier:
         stage.see(detections.earlier[0][1])
-    pairs = associate(tracks, found, then, stage.workspace)
+    pairs = associate(tracks, found, then, stage.workspace, fixtures.min_score)
     stage.see()
     for track in tracks:
         if track.state is State.ENDED:
             continue
         if track in pairs:
-            _confirm(stage, track, found[pairs[track]], detections, fixtures.min_score)
+            _confirm(stage, track, pairs[track], detections, fixtures.min_score)
         elif track.origin is not Origin.MOTION and track.hidden < HIDDEN:
             track.misses += detections.covers(clipped(track.box_at(then), stage.workspace.size))
-    taken = set(pairs.values())
+    taken = {match.at for match in pairs.values()}
     for index, detection in enumerate(found):
         if index in taken or not _is_new(stage, detection, then, fixtures):
             continue
@@ -43,7 +43,8 @@ def take_detections(stage: Stage, detections: Detections, fixtures: Fixtures) ->
             stage.roster.add(track)
 
 
-def _confirm(stage: Stage, track: Track, detection: Detection, detections: Detections, min_score: float) -> None:
+def _confirm(stage: Stage, track: Track, match: Match, detections: Detections, min_score: float) -> None:
+    detection = detections.found[match.at]
     track.hits, track.misses, track.odd_since = track.hits + 1, 0, None
     track.note(detection)
     sure, shown = detection.score >= min_score, track.state is State.TRACKING
@@ -55,6 +56,8 @@ def _confirm(stage: Stage, track: Track, detection: Detection, detections: Detec
         track.rewind(detection.box, detections.time, _error(detection))
     else:
         (x, y, w, h), (dx, dy) = detection.box, shift(track.box_at(detections.time), track.box)
+        if match.reshaped:
+            track.reshape((x + dx, y + dy, w, h))
         track.take((x + dx, y + dy, w, h), _error(detection), stage.workspace.size)
     if track.state is not State.TRACKING and (track.id or sure):
         _show(stage, track, detections)
@@ -67,11 +70,10 @@ def _is_new(stage: Stage, detection: Detection, time: float, fixtures: Fixtures)
         return False
     for track in stage.roster.tracks:
         if track.state in (State.TRACKING, State.TENTATIVE) and (inside := nesting(box, known := track.box_at(time))):
-            kin = None in (track.label, detection.label) or track.label == detection.label
             part = (share_in(box, known) > PART and margin < OWN_SCORE) or (
                 track.origin is Origin.CHOSEN and inside > PART
             )
-            if (kin and part) or iou(box, known) > SAME_IOU:
+            if (part and not differ_in_class(track, detection)) or iou(box, known) > SAME_IOU:
                 return False
     return not fixtures.explain(detection) or (stage.support(box) or 0) > SUPPORTED
 

@@ -29,12 +29,12 @@ def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
     pairs = associate(waiting, [Detection(patch.box) for patch in patches], stage.time, workspace)
     is_busy = any(track.has_walked for track in tracks) or _are_scattered(stage.patches or ())
     for track in (track for track in waiting if track.state is not State.ENDED):  # it may just have made way
-        if track not in pairs or (track.id and patches[pairs[track]].sharpness < BLURRED):
+        if track not in pairs or (track.id and patches[pairs[track].at].sharpness < BLURRED):
             track.misses += 1
             continue
-        patch = patches[pairs[track]]
+        patch = patches[pairs[track].at]
         is_thing = track.id or (_has_travelled(track, patch, workspace.size) and not _is_limb(track, stage))
-        if not (track.id or track.steady_looks):
+        if pairs[track].reshaped or not (track.id or track.steady_looks):
             track.reshape(patch.box)
         track.take(patch.box, PATCH_ERROR, workspace.size)
         track.hits, track.misses, track.stood_out, track.support = track.hits + 1, 0, True, 1.0
@@ -45,7 +45,7 @@ def take_movers(stage: Stage, patches: Sequence[Patch]) -> None:
             track.has_walked = came_in or is_busy
         if is_thing:
             stage.show(track)
-    taken = set(pairs.values())
+    taken = {match.at for match in pairs.values()}
     for index, patch in enumerate(patches):
         if patch.moving and index not in taken:
             stage.roster.add(Track(Origin.MOTION, patch.box, stage.time, PATCH_ERROR))

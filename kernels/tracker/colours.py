@@ -66,3 +66,16 @@ def colour_likeness(a: Colours, b: Colours) -> float:
     for block in range(STRIPES * BINS // 16):
         sums += sqrt(load(a.shares, 16 * block, 16) * load(b.shares, 16 * block, 16))
     return float(total(sums) / STRIPES)
+
+
+@export
+def palette_likeness(a: Colours, b: Colours) -> float:
+    """The same with the stripes pooled, for a thing that has turned over or of which another part shows."""
+    sums = splat(0, np.float32, 16)
+    for block in range(BINS // 16):
+        ours = theirs = splat(0, np.float32, 16)
+        for stripe in range(STRIPES):
+            ours += load(a.shares, stripe * BINS + 16 * block, 16)
+            theirs += load(b.shares, stripe * BINS + 16 * block, 16)
+        sums += sqrt(ours * theirs)
+    return float(total(sums) / STRIPES)

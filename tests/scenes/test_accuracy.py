@@ -105,3 +105,11 @@ def test_bad_truth_is_refused_with_its_line(tmp_path, text, said):
 def test_truth_is_read_by_its_header(tmp_path, text):
     (tmp_path / "gt.txt").write_text(text)
     assert read_scene_truth(tmp_path / "gt.txt", 0) == ({1: {7: (5, 6, 8, 9)}}, {})
+
+
+def test_one_person_close_by_keeps_one_id_while_bending_and_falling(data):
+    extra = 0
+    for clip in sorted(data.glob("events/falls/person[24]*.mp4")):
+        messages, _ = run(clip, data / "models/yolox_nano.onnx", [])
+        extra += any(target["id"] > 1 for message in messages for target in message.get("targets", ()))
+    assert extra <= 1

@@ -330,3 +330,15 @@ def test_a_chosen_target_that_vanishes_leaves_its_zone_once_the_picture_shows_it
         frames = (stage.draw({1: (20 + 5 * i, 90, 40, 60)} if i < 40 else {}) for i in range(120))
         states = [runtime.step(frame, i / 10)[0]["zones"]["room"] for i, frame in enumerate(frames)]
     assert [states[i] for i in (5, 38, 50, 119)] == ["clear", "occupied", "unknown", "clear"]
+
+
+@pytest.mark.parametrize("colour", [RED, BLUE])
+def test_who_lies_where_someone_just_stood_is_the_same_if_the_colours_are(stage, colour):
+    standing, lying = (140, 60, 30, 120), (125, 150, 130, 30)
+    for _ in range(10):
+        stage.step(dressed(stage, (standing, RED)), [(*standing, 0.9)])
+    halfway = (135, 125, 55, 55)
+    for box in halfway, halfway, halfway, lying, lying, lying:
+        boxes = stage.step(dressed(stage, (box, colour)), [(*box, 0.9)])
+    [there] = [target for target, box in boxes.items() if box and iou(box, lying) > 0.7]
+    assert (there == 1) == (colour == RED)
