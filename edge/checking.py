@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from edge.errors import InputError
+
 T = TypeVar("T")
 MAX_DEPTH = 8
 
@@ -24,7 +26,7 @@ _TOML_HINTS = (
 )
 
 
-class Mistake(ValueError):
+class Mistake(InputError):
     def __init__(self, text: str, where: str = "") -> None:
         super().__init__(text)
         self.where = where  # such as zones[1].name

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from edge import places
+from edge.errors import InputError
 from edge.files import PathLike
 from edge.messages import Message, Newest
 
@@ -97,7 +98,7 @@ class Client:
         with Client(self.path, reconnect=False) as line:  # its own, so that no message is taken from this one
             answer = line._ask({"command": command, **arguments}, timeout_s)
         if not answer["ok"]:
-            raise ValueError(answer["error"])
+            raise InputError(answer["error"])
         return answer
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from edge import checking
+from edge.errors import InputError
 from edge.files import PathLike, read_small
 from edge.known_models import known_name
 from edge.settings.acquire import AcquireConfig
@@ -46,19 +47,19 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.version != VERSION:
-            raise ValueError(f"`version` is {self.version}, and this edgetrack reads configs of version {VERSION}")
+            raise InputError(f"`version` is {self.version}, and this edgetrack reads configs of version {VERSION}")
         for key in ("socket", "log"):
             if getattr(self, key) == "off":
                 msgspec.structs.force_setattr(self, key, False)
         if len(self.boxes) > self.max_targets:
-            raise ValueError(f"there are {len(self.boxes)} `boxes`, and max_targets is {self.max_targets}")
+            raise InputError(f"there are {len(self.boxes)} `boxes`, and max_targets is {self.max_targets}")
         if self.clips.enabled and not self.log:
-            raise ValueError("`clips` are kept in the log, and that is off")
+            raise InputError("`clips` are kept in the log, and that is off")
         for box in self.boxes:
             check_box(box)
         names = [zone.name for zone in self.zones]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            raise ValueError(f"two `zones` are named {twice!r}")
+            raise InputError(f"two `zones` are named {twice!r}")
 
     def shown(self) -> dict[str, Any]:
         """As plain data, without any password."""
@@ -70,7 +71,7 @@ ConfigLike = Config | Mapping[str, Any] | PathLike | None
 
 def check_box(box: Box) -> None:
     if not (box[2] > 0 and box[3] > 0):
-        raise ValueError(f"the box {','.join(f'{n:g}' for n in box)} needs a width and a height above 0")
+        raise InputError(f"the box {','.join(f'{n:g}' for n in box)} needs a width and a height above 0")
 
 
 def load_config(given: ConfigLike = None, overrides: Mapping[str, Any] | None = None) -> Config:
@@ -96,13 +97,13 @@ def _read(path: Path) -> Config:
         config = checking.convert(tomllib.loads(text), Config)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
     except RecursionError:
-        raise ValueError(f"{path}: brackets are nested too deeply") from None
+        raise InputError(f"{path}: brackets are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"{path}{checking.explain_toml(error, text)}") from None
+        raise InputError(f"{path}{checking.explain_toml(error, text)}") from None
     except checking.Mistake as error:
-        raise ValueError(f"{path}{error.line_in(text)}: {error}") from None
+        raise InputError(f"{path}{error.line_in(text)}: {error}") from None
     return _anchored(config, path.absolute().parent)
 
 

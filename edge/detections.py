@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.geometry import Box, Image, share_in, size_of
 
 MAX_DETECTIONS = 1000  # in one frame; that is far more than is left after non-maximum suppression
@@ -71,7 +72,7 @@ def checked_detections(rows: Any) -> list[Detection]:
     found = []
     for count, row in enumerate(rows.tolist() if isinstance(rows, np.ndarray) else rows):
         if count == MAX_DETECTIONS:
-            raise ValueError(f"a frame may have at most {MAX_DETECTIONS} detections; suppress overlapping ones first")
+            raise InputError(f"a frame may have at most {MAX_DETECTIONS} detections; suppress overlapping ones first")
         if (detection := _checked_row(row)).box[2] >= 1 and detection.box[3] >= 1:
             found.append(detection)
     return found
@@ -82,13 +83,13 @@ def _checked_row(row: Any) -> Detection:
         x, y, w, h, score = map(float, row[:5])
         [label] = row[5:] if len(row) > 5 else [None]
     except (TypeError, ValueError, KeyError):
-        raise ValueError(f"a detection must be x, y, w, h, score and perhaps a class, not {row!r:.60}") from None
+        raise InputError(f"a detection must be x, y, w, h, score and perhaps a class, not {row!r:.60}") from None
     if not all(abs(value) < 1e9 for value in (x, y, w, h)) or min(w, h) < 0:
-        raise ValueError(f"a detection needs a finite box with no negative side, not {row!r:.60}")
+        raise InputError(f"a detection needs a finite box with no negative side, not {row!r:.60}")
     if not 0 <= score <= 1:
-        raise ValueError(f"a detection's score must be from 0 to 1, not {score:g}")
+        raise InputError(f"a detection's score must be from 0 to 1, not {score:g}")
     if 0 < max(w, h) < 1 and max(x, y) <= 1:
-        raise ValueError(f"a detection must be in pixels, and {row!r:.60} seems to be in fractions of the picture")
+        raise InputError(f"a detection must be in pixels, and {row!r:.60} seems to be in fractions of the picture")
     if isinstance(label, float | np.floating) and label.is_integer():  # a class's number, from an array of floats
         label = int(label)
     return Detection((x, y, w, h), score, None if label is None else str(label)[:100])

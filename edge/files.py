@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from edge.errors import InputError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -13,9 +15,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Give a scratch path with the same suffix, which takes the place of `path` only if the block succeeds."""
     path = Path(path)
     if path.exists() and not path.is_file():
-        raise ValueError(f"cannot write {path}: it is not an ordinary file")
+        raise InputError(f"cannot write {path}: it is not an ordinary file")
     if not path.parent.is_dir():
-        raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     path = path.resolve()
     scratch = path.with_name(f".{path.stem}.{os.urandom(4).hex()}{path.suffix}")
     try:
@@ -52,7 +54,7 @@ def refuse_to_overwrite(output: PathLike | None, inputs: Iterable[PathLike | Non
     for given in (Path(path) for path in inputs if path is not None):
         in_log = written.suffix == ".mcap" and written.is_relative_to(given.resolve())
         if in_log or (given.exists() and given.samefile(written)):
-            raise ValueError(f"{output} is also an input; choose another name for the output")
+            raise InputError(f"{output} is also an input; choose another name for the output")
 
 
 def read_small(path: PathLike, limit_bytes: int) -> bytes:
@@ -60,5 +62,5 @@ def read_small(path: PathLike, limit_bytes: int) -> bytes:
     with Path(path).open("rb") as file:
         data = file.read(min(os.fstat(file.fileno()).st_size or limit_bytes, limit_bytes) + 1)
     if len(data) > limit_bytes:
-        raise ValueError(f"{path} is over the limit of {limit_bytes // 1024} kB")
+        raise InputError(f"{path} is over the limit of {limit_bytes // 1024} kB")
     return data

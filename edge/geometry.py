@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
+
 Image = NDArray[np.uint8]
 Box = tuple[float, float, float, float]  # x, y, w, h from the top left
 Size = tuple[int, int]  # width and height
@@ -25,10 +27,10 @@ def checked_frame(frame: Any) -> Image:
         raise TypeError(f"a frame must be uint8, not {frame.dtype}")
     image = frame[:, :, None] if frame.ndim == 2 else frame
     if image.ndim != 3 or image.shape[2] not in (1, 3, 4):
-        raise ValueError(f"a frame must be grey, BGR or BGRA, not of shape {frame.shape}")
+        raise InputError(f"a frame must be grey, BGR or BGRA, not of shape {frame.shape}")
     height, width, channels = image.shape
     if not (0 < height <= MAX_FRAME_PX and MIN_ROW_PX <= width <= MAX_FRAME_PX):
-        raise ValueError(
+        raise InputError(
             f"a frame must be {MIN_ROW_PX} to {MAX_FRAME_PX} px wide and as high at most, not {width}×{height}"
         )
     packed = image.strides[1] == channels and (channels == 1 or image.strides[2] == 1)
@@ -41,18 +43,18 @@ def checked_box(box: Any, image: Image) -> Box:
     if not values or not all(isinstance(value, Real) for value in values):
         raise TypeError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
     if len(values) != 4:
-        raise ValueError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
+        raise InputError(f"a box must be four numbers x, y, w, h, not {box!r:.60}")
     if not all(abs(value) < 1e12 for value in values):
-        raise ValueError(f"a box must be finite, not {box!r:.60}")
+        raise InputError(f"a box must be finite, not {box!r:.60}")
     x, y, w, h = map(float, values)
     height, width = image.shape[:2]
     name = f"the box {x:g},{y:g},{w:g},{h:g}"
     if w < 1 or h < 1:
-        raise ValueError(f"{name} must be at least 1 px wide and high")
+        raise InputError(f"{name} must be at least 1 px wide and high")
     if x >= width or y >= height or x + w <= 0 or y + h <= 0:
-        raise ValueError(f"{name} is outside the {width}×{height} frame")
+        raise InputError(f"{name} is outside the {width}×{height} frame")
     if w > MAX_BOX_FRAMES * width or h > MAX_BOX_FRAMES * height:
-        raise ValueError(f"{name} is far larger than the {width}×{height} frame")
+        raise InputError(f"{name} is far larger than the {width}×{height} frame")
     return x, y, w, h
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge import places
+from edge.errors import InputError
 
 
 class KnownModel(NamedTuple):
@@ -43,4 +44,4 @@ def locate(name_or_path: str) -> Path:
     for place in folder(), places.SERVICE_MODELS:
         if (path := place / KNOWN[name].file).is_file():
             return path
-    raise ValueError(f"{name} is not in {folder()} yet; fetch it with: edgetrack get {name}")
+    raise InputError(f"{name} is not in {folder()} yet; fetch it with: edgetrack get {name}")

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
+
 FOLDER = Path(__file__).with_name("compiled")
 CACHE_LINE = 64
 SMALL_BYTES = 2048
@@ -38,7 +40,7 @@ def variant() -> str:
     runnable = runnable_variants()
     name = os.environ.get("EDGETRACK_VARIANT") or runnable[-1]
     if name not in runnable:
-        raise ValueError(f"EDGETRACK_VARIANT is {name!r}, but this CPU runs only {', '.join(runnable)}")
+        raise InputError(f"EDGETRACK_VARIANT is {name!r}, but this CPU runs only {', '.join(runnable)}")
     return name
 
 

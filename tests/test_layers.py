@@ -13,6 +13,7 @@ BASE = {
     for name in [
         "checking",
         "detections",
+        "errors",
         "files",
         "geometry",
         "known_models",
@@ -23,7 +24,7 @@ BASE = {
     ]
 }
 MAY_IMPORT = {
-    "edge/settings": set(),
+    "edge/settings": {"edge.errors"},
     "edge/config.py": BASE,
     "edge/follow": BASE,
     "edge/detect": BASE,

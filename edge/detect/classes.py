@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
+from edge.errors import InputError
 from edge.settings.zones import plain_class
 
 COCO = (
@@ -30,5 +31,5 @@ def class_numbers(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
         if plain_class(name) not in numbers:
             close = difflib.get_close_matches(plain_class(name), names, n=1)
             hint = f'did you mean "{close[0]}"?' if close else f"choose with --class from {', '.join(names[:80])}"
-            raise ValueError(f'it has no class "{name}": {hint}')
+            raise InputError(f'it has no class "{name}": {hint}')
     return sorted({numbers[plain_class(name)] for name in wanted})

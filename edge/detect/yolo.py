@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from edge.detect.classes import class_numbers, default_names
 from edge.detect.free_size import without_shapes
 from edge.detections import Detection
+from edge.errors import InputError
 from edge.geometry import Image, Size
 
 Floats = NDArray[np.float32]
@@ -54,7 +55,7 @@ class Yolo:
             self._names = names or default_names(self._layout.classes)
             self._wanted = np.array(class_numbers(classes, self._names))
         except (ValueError, RuntimeError) as error:
-            raise ValueError(f"{path}: {error}") from None
+            raise InputError(f"{path}: {error}") from None
         self.classes = [self._names[number] for number in self._wanted]
         self._step = self._layout.strides[-1] if self._take_any_size(path, len(names)) else 0
 
@@ -149,7 +150,7 @@ def suppressed(found: Sequence[Detection]) -> list[Detection]:
 
 def _open_session(path: Path, free: bool = False) -> tuple[Any, Any]:
     if not path.is_file():
-        raise ValueError(f'cannot acquire with "{path}": it is not "motion", "off", "yolox-nano" or an ONNX file')
+        raise InputError(f'cannot acquire with "{path}": it is not "motion", "off", "yolox-nano" or an ONNX file')
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
     import onnxruntime
 
@@ -162,7 +163,7 @@ def _open_session(path: Path, free: bool = False) -> tuple[Any, Any]:
         model = without_shapes(path.read_bytes()) if free else str(path)
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base
-        raise ValueError(f"{path} is not an ONNX model that onnxruntime can load: {_first_line(error)}") from None
+        raise InputError(f"{path} is not an ONNX model that onnxruntime can load: {_first_line(error)}") from None
     return session, onnxruntime.RunOptions()
 
 
@@ -175,7 +176,7 @@ def _literal(metadata: dict[str, str], key: str) -> Any:
     try:
         return ast.literal_eval(metadata.get(key, "None"))
     except (SyntaxError, ValueError):
-        raise ValueError(f'its "{key}" metadata cannot be read') from None
+        raise InputError(f'its "{key}" metadata cannot be read') from None
 
 
 def _blank_input(inputs: Sequence[Any], metadata: dict[str, str]) -> tuple[str, NDArray[Any]]:
@@ -186,7 +187,7 @@ def _blank_input(inputs: Sequence[Any], metadata: dict[str, str]) -> tuple[str, 
         if shape[:2] == [1, 3]:
             return first.name, np.zeros(shape, INPUT_TYPES[first.type])
     takes = " and ".join(f"{_shape_text(each.shape)} {each.type}" for each in inputs)
-    raise ValueError(f"it takes {takes}, where a YOLO detector takes one 1x3xHxW tensor(float)")
+    raise InputError(f"it takes {takes}, where a YOLO detector takes one 1x3xHxW tensor(float)")
 
 
 def _shape_text(shape: Sequence[object]) -> str:
@@ -216,7 +217,7 @@ def _recognise(output: Floats, size: Size, named: int) -> Layout:
             return Layout("yolox", columns - 5, strides, not in_pixels)
     if columns == 6 and named:  # Ultralytics with nms=True
         return Layout("suppressed", named, STRIDES[0])
-    raise ValueError(
+    raise InputError(
         f"its output has the shape {_shape_text(output.shape)} for a {size[0]}x{size[1]} picture, "
         "which is not that of YOLOX, YOLOv5, YOLOv8 or YOLO11"
     )

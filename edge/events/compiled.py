@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge import native
+from edge.errors import InputError
 from edge.events.channels import channel_names, is_boxed
 from edge.events.model import CODES, MAX_INPUTS, Clock, Encoder, Event, Scorer
 from edge.settings.zones import Zone
@@ -46,7 +47,7 @@ class Compiled:
 
     def __init__(self, inputs: Sequence[str], clock: Clock, zone: Zone | None = None) -> None:
         if len(inputs) > MAX_INPUTS:
-            raise ValueError(f"there are {len(inputs)} channels, and the limit is {MAX_INPUTS}")
+            raise InputError(f"there are {len(inputs)} channels, and the limit is {MAX_INPUTS}")
         self.library = native.load("events")
         self.channels = channel_names(inputs)
         self.outline = outline(zone)
@@ -99,12 +100,12 @@ class Compiled:
     def _run(self, kernel: Any, times: Doubles, frames: Doubles, *output: int) -> Any:
         times, frames = np.ascontiguousarray(times, np.float64), _rows(frames, self.model.inputs)
         if times.shape != (len(frames),):
-            raise ValueError(f"there are {len(frames)} frames for times of shape {times.shape}")
+            raise InputError(f"there are {len(frames)} frames for times of shape {times.shape}")
         state = self.new_state()
         return kernel(self.model, self.outline, state, times.ctypes.data, frames.ctypes.data, len(times), *output)
 
 
 def _rows(values: Doubles, width: int) -> Doubles:
     if values.shape[1:] != (width,):
-        raise ValueError(f"rows of {width} numbers are needed, not an array of shape {values.shape}")
+        raise InputError(f"rows of {width} numbers are needed, not an array of shape {values.shape}")
     return np.ascontiguousarray(values, np.float64)

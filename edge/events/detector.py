@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edge import native
+from edge.errors import InputError
 from edge.events.alert import Alert
 from edge.events.channels import box_first
 from edge.events.compiled import Compiled, Doubles
@@ -70,9 +71,9 @@ class EventDetector:
         """Take the values, in the order of `channels` or by name, and give the `event` messages that they cause."""
         time, row = float(time), self._checked(values)
         if not math.isfinite(time):
-            raise ValueError(f"the time must be a finite number of seconds, not {time}")
+            raise InputError(f"the time must be a finite number of seconds, not {time}")
         if time < self._time:
-            raise ValueError(f"the time went back from {self._time} to {time}: call finish() between streams")
+            raise InputError(f"the time went back from {self._time} to {time}: call finish() between streams")
         self._time = time
         return [message for watch in self._watches for message in watch.update(time, row)]
 
@@ -92,10 +93,10 @@ class EventDetector:
             try:
                 values = [named[name] for name in self.channels]
             except KeyError as error:
-                raise ValueError(f"there is no value for the channel {error}") from None
+                raise InputError(f"there is no value for the channel {error}") from None
         row = np.asarray(values, np.float64)
         if row.shape != (len(self.channels),):
-            raise ValueError(f"the model takes one value for each of {self.channels}, not shape {row.shape}")
+            raise InputError(f"the model takes one value for each of {self.channels}, not shape {row.shape}")
         if not np.isfinite(row).all():
-            raise ValueError(f"the values must be finite, not {row.tolist()}: leave out a frame that has none")
+            raise InputError(f"the values must be finite, not {row.tolist()}: leave out a frame that has none")
         return row.take(self._order)

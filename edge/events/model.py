@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from edge.errors import InputError
 from edge.events.channels import channel_names, is_boxed
 from edge.settings.zones import Name, Side, Zone
 
@@ -35,7 +36,7 @@ class Clock(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if not self.period_s <= self.gap_s <= MAX_TICKS * self.period_s:
-            raise ValueError(f"gap_s must be 1 to {MAX_TICKS} periods")
+            raise InputError(f"gap_s must be 1 to {MAX_TICKS} periods")
 
 
 class Channel(msgspec.Struct, frozen=True):
@@ -78,9 +79,9 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         if any(len(row) != CODES + len(self.encoder.channels) for row in self.scorer.weights):
-            raise ValueError("each row of weights needs a number for every code and channel")
+            raise InputError("each row of weights needs a number for every code and channel")
         if self.scorer.shortest > self.scorer.longest:
-            raise ValueError("the shortest segment is longer than the longest")
+            raise InputError("the shortest segment is longer than the longest")
 
 
 class Model(msgspec.Struct, frozen=True, kw_only=True):
@@ -93,13 +94,13 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         known = set(channel_names(self.inputs))
         if len(set(self.inputs)) < len(self.inputs) or len({event.name for event in self.events}) < len(self.events):
-            raise ValueError("two inputs or two events have the same name")
+            raise InputError("two inputs or two events have the same name")
         for event in self.events:
             names = [channel.name for channel in event.encoder.channels]
             if len(known.intersection(names)) < len(names):
-                raise ValueError(f"event {event.name!r} repeats a channel, or has one that its inputs do not give")
+                raise InputError(f"event {event.name!r} repeats a channel, or has one that its inputs do not give")
             if event.zone and not is_boxed(self.inputs):
-                raise ValueError(f"event {event.name!r} has a zone, but the inputs have no box")
+                raise InputError(f"event {event.name!r} has a zone, but the inputs have no box")
 
 
 class _Header(msgspec.Struct):
@@ -109,24 +110,24 @@ class _Header(msgspec.Struct):
 
 def decode_model(data: bytes) -> Model:
     if len(data) > MAX_BYTES:
-        raise ValueError(f"it is over the limit of {MAX_BYTES >> 20} MB")
+        raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MB")
     try:
         header = msgspec.json.decode(data, type=_Header)
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise InputError("it is nested too deeply") from None
     if header.format != FORMAT:
-        raise ValueError(f"its format is {header.format[:40]!r}, not {FORMAT!r}")
+        raise InputError(f"its format is {header.format[:40]!r}, not {FORMAT!r}")
     if header.version != VERSION:
-        raise ValueError(f"it has format version {header.version}, and this release reads {VERSION}: upgrade edgetrack")
+        raise InputError(f"it has format version {header.version}, and this release reads {VERSION}: upgrade edgetrack")
     return msgspec.json.decode(data, type=Model)
 
 
 def load_model(path: str | PathLike[str]) -> Model:
     if Path(path).exists() and not Path(path).is_file():  # opening a pipe would wait for ever
-        raise ValueError(f"{path} is not a usable event model: it is not a file")
+        raise InputError(f"{path} is not a usable event model: it is not a file")
     with Path(path).open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     try:
         return decode_model(data)
     except (ValueError, msgspec.DecodeError) as error:
-        raise ValueError(f"{path} is not a usable event model: {error}") from None
+        raise InputError(f"{path} is not a usable event model: {error}") from None

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from edge import native
+from edge.errors import InputError
 from edge.events.channels import box_first
 from edge.events.compiled import Compiled, outline
 from edge.events.detector import Watch
@@ -24,7 +25,7 @@ class ModelWatch:
 
     def __init__(self, model: Model) -> None:
         if foreign := [name for name in model.inputs if name not in STEP_CHANNELS]:
-            raise ValueError(
+            raise InputError(
                 f"the model of {model.events[0].name!r} needs the channel {foreign[0]!r}, which a camera does not give:"
                 " run it with edge.EventDetector"
             )
@@ -157,6 +158,6 @@ class Monitor:
 
 def _check_names(kind: str, names: list[str], limit: int) -> None:
     if len(names) > limit:
-        raise ValueError(f"there are {len(names)} {kind}, and the limit is {limit}")
+        raise InputError(f"there are {len(names)} {kind}, and the limit is {limit}")
     if repeated := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"two {kind} are named {repeated[0]!r}")
+        raise InputError(f"two {kind} are named {repeated[0]!r}")

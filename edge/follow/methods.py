@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from edge.errors import InputError
 from edge.follow.follower import Follower
 from edge.follow.recovery import Recovery
 
@@ -17,7 +18,7 @@ METHODS = {
 
 def classes_of(method: str) -> tuple[type[Follower], type[Recovery]]:
     if method not in METHODS:
-        raise ValueError(f"no tracking method is named {method!r}; choose from {', '.join(METHODS)}")
+        raise InputError(f"no tracking method is named {method!r}; choose from {', '.join(METHODS)}")
     places = (place.split(".") for place in METHODS[method])
     follower, recovery = (getattr(import_module(f"edge.follow.{module}"), name) for module, name in places)
     return follower, recovery

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
 from edge.follow.follower import Workspace
 from edge.follow.methods import classes_of
 from edge.follow.recovery import Recovery, State
@@ -50,7 +51,7 @@ class Tracker:
     def rescale(self, x_factor: float, y_factor: float) -> None:
         """The same view now comes in frames this many times as wide and as high."""
         if not (0 < x_factor < math.inf and 0 < y_factor < math.inf):
-            raise ValueError(f"factors must be positive and finite, not {x_factor} and {y_factor}")
+            raise InputError(f"factors must be positive and finite, not {x_factor} and {y_factor}")
         self._started.rescale(x_factor, y_factor)
 
     def hand_over(self) -> Recovery:
@@ -80,5 +81,5 @@ class Tracker:
     @property
     def _started(self) -> Recovery:
         if self._recovery is None:
-            raise ValueError("the tracker has no target yet: call init first")
+            raise InputError("the tracker has no target yet: call init first")
         return self._recovery

@@ -5,6 +5,8 @@ from collections import deque
 from contextlib import suppress
 from time import monotonic
 
+from edge.errors import InputError
+
 BACKLOG_BYTES = 256 << 10  # past this a client loses its oldest lines, and sees a gap in `seq`
 MAX_COMMAND_BYTES = 16 << 10
 COMMANDS_PER_S = 100  # and as many in one burst
@@ -62,7 +64,7 @@ class Connection:
         self.listening = bool(data)
         *lines, self._heard = (self._heard + (data or b"\n")).split(b"\n")
         if max(map(len, (self._heard, *lines))) > MAX_COMMAND_BYTES:
-            raise ValueError(f"a command may be at most {MAX_COMMAND_BYTES} bytes long")
+            raise InputError(f"a command may be at most {MAX_COMMAND_BYTES} bytes long")
         return [line for line in lines if line.strip()]
 
     def spend(self) -> None:
@@ -71,7 +73,7 @@ class Connection:
         self._allowance = min(self._allowance + (now - self._allowed_at) * COMMANDS_PER_S, COMMANDS_PER_S) - 1
         self._allowed_at = now
         if self._allowance < 0:
-            raise ValueError(f"a client may send at most {COMMANDS_PER_S} commands a second")
+            raise InputError(f"a client may send at most {COMMANDS_PER_S} commands a second")
 
     def _write(self, data: bytes) -> None:
         try:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from edge.errors import InputError
 from edge.geometry import Image
 from edge.messages import Message
 
@@ -70,5 +71,5 @@ def encode(image: Image) -> bytes:
 def decode(jpeg: bytes) -> Image:
     image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
     if image is None:
-        raise ValueError("a picture is not a JPEG")
+        raise InputError("a picture is not a JPEG")
     return np.asarray(image)

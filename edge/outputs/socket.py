@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from edge import checking
+from edge.errors import InputError
 from edge.messages import Message, Newest, reply
 from edge.outputs import Output
 from edge.outputs.connection import Connection
@@ -171,7 +172,7 @@ class SocketServer(Output):
 
 def _listen(path: Path) -> socket.socket:
     if len(os.fsencode(path)) > MAX_PATH_BYTES:
-        raise ValueError(f"the socket's path may be at most {MAX_PATH_BYTES} bytes long, and {path} is longer")
+        raise InputError(f"the socket's path may be at most {MAX_PATH_BYTES} bytes long, and {path} is longer")
     path.parent.mkdir(parents=True, exist_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     try:

@@ -1,5 +1,7 @@
 """The time that goes into messages."""
 
+from edge.errors import InputError
+
 MAX_TIME_S = 4e9  # seconds since 1970 fit, and microseconds stay exact in a float
 
 
@@ -12,7 +14,7 @@ class SteadyTime:
 
     def advance(self, time: float) -> float:
         if not 0 <= time <= MAX_TIME_S:
-            raise ValueError(f"a frame's time must be from 0 to {MAX_TIME_S:g} seconds, not {time}")
+            raise InputError(f"a frame's time must be from 0 to {MAX_TIME_S:g} seconds, not {time}")
         steady = round((float(time) + self._offset) * 1e6) / 1e6
         if self.now <= steady <= 2 * MAX_TIME_S:
             self.now = steady

@@ -7,6 +7,7 @@ import msgspec
 
 from edge import checking
 from edge.config import Box, check_box
+from edge.errors import InputError
 from edge.messages import Message
 from edge.settings.zones import Name, Zone
 
@@ -41,7 +42,7 @@ class Mark(Command, tag="mark"):
 
     def __post_init__(self) -> None:
         if self.last_s is not None and (self.start, self.end) != (None, None):
-            raise ValueError("a mark takes either its last seconds, or a start and an end")
+            raise InputError("a mark takes either its last seconds, or a start and an end")
 
 
 class KeepZone(Command, tag="zone"):
@@ -67,5 +68,5 @@ def parse(data: object) -> Command:
     name = data.get("command") if isinstance(data, Mapping) else None
     if not isinstance(name, str) or name not in _KINDS:
         said = f"there is no command {name[:60]!r}" if isinstance(name, str) else 'expected {"command": NAME, ...}'
-        raise ValueError(f"{said}; the commands are {', '.join(map(str, _KINDS))}")
+        raise InputError(f"{said}; the commands are {', '.join(map(str, _KINDS))}")
     return checking.convert(data, _KINDS[name])

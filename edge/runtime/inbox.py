@@ -7,6 +7,7 @@ import threading
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
+from edge.errors import InputError
 from edge.runtime.commands import Command, OnReply, Track
 
 if TYPE_CHECKING:
@@ -32,9 +33,9 @@ class Inbox:
 
     def check_room(self) -> None:
         if self._closed:
-            raise ValueError("edgetrack has stopped")
+            raise InputError("edgetrack has stopped")
         if len(self.waiting) >= MAX_WAITING:
-            raise ValueError(f"{MAX_WAITING} commands are already waiting")
+            raise InputError(f"{MAX_WAITING} commands are already waiting")
 
     def put(self, request: Request, patient: bool = False) -> None:
         wait_s = math.inf if patient else FRAME_WAIT_S if isinstance(request.command, Track) else 0.0

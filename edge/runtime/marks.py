@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from edge import messages
+from edge.errors import InputError
 from edge.runtime.commands import Mark
 
 DEFAULT_LAST_S = 2.0
@@ -21,21 +22,21 @@ class Marks:
             start, end = max(now - (mark.last_s or DEFAULT_LAST_S), 0.0), now
         elif start is None:
             if mark.name not in self._open:
-                raise ValueError(f"the mark {mark.name!r} has no start")
+                raise InputError(f"the mark {mark.name!r} has no start")
             start, begun_on = self._open[mark.name]
             target = begun_on if target is None else target
         if target is None:
             likely = [one for one in targets if one["box"]] or targets
             target = likely[0]["id"] if len(likely) == 1 else None
         if max(start, end or 0) > now:
-            raise ValueError(f"a mark cannot lie in the future, and the time is {now:.2f} s")
+            raise InputError(f"a mark cannot lie in the future, and the time is {now:.2f} s")
         if end is None:
             if len(self._open) >= MAX_OPEN and mark.name not in self._open:
-                raise ValueError(f"{MAX_OPEN} marks are already waiting for their ends")
+                raise InputError(f"{MAX_OPEN} marks are already waiting for their ends")
             self._open[mark.name] = start, target
             return None
         if end < start:
-            raise ValueError(f"the mark ends at {end:g} s, before its start at {start:g} s")
+            raise InputError(f"the mark ends at {end:g} s, before its start at {start:g} s")
         if mark.start is None and mark.end is not None:
             del self._open[mark.name]
         start, end = round(start, 6), round(end, 6)

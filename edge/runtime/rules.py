@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from edge.config import Config
+from edge.errors import InputError
 from edge.events.model import Model, load_model
 from edge.events.monitor import Monitor
 from edge.files import read_small, write_atomically
@@ -61,11 +62,11 @@ class Rulebook:
                 models = [load_model(path) for path in config.models]
             case KeepZone(zone):
                 if size and zone.is_outside(size):
-                    raise ValueError(zone.misfit(size))
+                    raise InputError(zone.misfit(size))
                 drawn[zone.name] = zone if zone.size or not size else zone.fitted(size)
             case RemoveZone(name) if drawn.pop(name, None) is None:
                 configured = any(zone.name == name for zone in config.zones)
-                raise ValueError(
+                raise InputError(
                     f"zone {name!r} is in the config: remove it there" if configured else f"no zone {name!r}"
                 )
         rules = self._combine(config, drawn, models)._replace(needs_restart=stale)
@@ -89,7 +90,7 @@ class Rulebook:
                 if plain_class(name) not in map(plain_class, self._classes):
                     cause = f"the detector looks only for {', '.join(self._classes)}: add it to [acquire] classes"
                     cause = cause if self._classes else "that needs a detector: add --acquire yolox-nano"
-                    raise ValueError(f"zone {zone.name!r} is for the class {name!r}, and {cause}")
+                    raise InputError(f"zone {zone.name!r} is for the class {name!r}, and {cause}")
 
     def _read_kept(self) -> Kept:
         if not self._path or not self._path.is_file():
@@ -97,4 +98,4 @@ class Rulebook:
         try:
             return msgspec.json.decode(read_small(self._path, MAX_KEPT_BYTES), type=Kept)
         except (ValueError, RecursionError) as error:
-            raise ValueError(f"{self._path}: {error}; mend or delete this file of drawn zones") from None
+            raise InputError(f"{self._path}: {error}; mend or delete this file of drawn zones") from None

@@ -14,6 +14,7 @@ import numpy as np
 from edge.config import Config, ConfigLike, load_config
 from edge.detect import open_detector
 from edge.detections import Detections, checked_detections
+from edge.errors import InputError
 from edge.geometry import checked_box, checked_frame
 from edge.messages import Message, Published, Target, reply
 from edge.outputs.hub import Hub
@@ -78,7 +79,7 @@ class Runtime:
         """
         began = monotonic()
         if self._closed:
-            raise ValueError("this Runtime is closed")
+            raise InputError("this Runtime is closed")
         image, found = checked_frame(frame), None if detections is None else checked_detections(detections)
         time = self._clock.advance(time)
         self._taken = began if self._source.zero is None else self._source.zero + time

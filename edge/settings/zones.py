@@ -6,6 +6,8 @@ from typing import Annotated
 
 import msgspec
 
+from edge.errors import InputError
+
 MAX_ZONES = 32
 MAX_POINTS = 64
 MAX_PX = 100_000
@@ -35,23 +37,23 @@ class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 
     def __post_init__(self) -> None:
         if bool(self.polygon) == bool(self.line):
-            raise ValueError(f"zone {self.name!r} needs either a `polygon` or a `line`")
+            raise InputError(f"zone {self.name!r} needs either a `polygon` or a `line`")
         if self.line and (len(self.line) != 2 or math.dist(*self.line) < 1e-6):
-            raise ValueError(f"the line of zone {self.name!r} needs two different points")
+            raise InputError(f"the line of zone {self.name!r} needs two different points")
         if self.polygon and len(set(self.polygon)) < 3:
-            raise ValueError(f"the polygon of zone {self.name!r} needs at least three different points")
+            raise InputError(f"the polygon of zone {self.name!r} needs at least three different points")
         if self.line and (self.ignore or self.linger_s):
             key = "ignore" if self.ignore else "linger_s"
-            raise ValueError(f"zone {self.name!r} is a line, and only a polygon can have `{key}`")
+            raise InputError(f"zone {self.name!r} is a line, and only a polygon can have `{key}`")
         if self.inward:
             msgspec.structs.force_setattr(self, "inward", self.inward.strip().lower())
         if self.inward not in (None, *WAYS):
-            raise ValueError(f"`inward` of zone {self.name!r} is {self.inward!r}, and must be one of {', '.join(WAYS)}")
+            raise InputError(f"`inward` of zone {self.name!r} is {self.inward!r}, and must be one of {', '.join(WAYS)}")
         if self.inward and self.polygon:
-            raise ValueError(f"zone {self.name!r} is a polygon, and only a line can have `inward`")
+            raise InputError(f"zone {self.name!r} is a polygon, and only a line can have `inward`")
         if self.inward and not _dot(self.normal, WAYS[self.inward]):
             ways = "left or right" if self.inward in ("up", "down") else "up or down"
-            raise ValueError(f"the line of zone {self.name!r} is crossed {ways}, so `inward` cannot be {self.inward}")
+            raise InputError(f"the line of zone {self.name!r} is crossed {ways}, so `inward` cannot be {self.inward}")
 
     @property
     def points(self) -> tuple[Point, ...]:

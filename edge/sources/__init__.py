@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import to_builtins
 
 from edge.checking import convert
+from edge.errors import InputError
 from edge.settings.camera import CameraConfig, is_camera, redact
 from edge.sources.camera import open_camera
 
@@ -50,7 +51,7 @@ def open_source(config: Config) -> Source:
     """Each kind is imported only when it is used."""
     spec, path = config.source, Path(config.source)
     if not spec:
-        raise ValueError(f"name a source: {KINDS}")
+        raise InputError(f"name a source: {KINDS}")
     if is_camera(spec):
         rate = {"fps": config.fps} if config.fps else {}
         return open_camera(spec, convert({**to_builtins(config.camera), **rate}, CameraConfig))
@@ -59,13 +60,13 @@ def open_source(config: Config) -> Source:
 
         return Demo(fps=config.fps)
     if re.search(r"[\ud800-\udfff]", str(path.absolute())):  # OpenCV crashes on these
-        raise ValueError(f"the path {str(path.absolute())!a} is not UTF-8 text: rename it")
+        raise InputError(f"the path {str(path.absolute())!a} is not UTF-8 text: rename it")
     if path.is_dir():
         from edge.sources.folder import Folder
 
         return Folder(path, config.fps)
     if not path.exists():
-        raise ValueError(f"there is no file or folder {redact(spec)}; a source is {KINDS}")
+        raise InputError(f"there is no file or folder {redact(spec)}; a source is {KINDS}")
     from edge.sources.video import Video
 
     return Video(path, config.fps)

@@ -8,6 +8,7 @@ from typing import cast
 import cv2
 import numpy as np
 
+from edge.errors import InputError
 from edge.geometry import MAX_FRAME_PX, Image
 from edge.sources import Source
 
@@ -31,7 +32,7 @@ class Folder(Source):
         self.length = len(self._files)
         first = next(iter(self), None)
         if first is None:
-            raise ValueError(f"there are no readable images in {path} (looked for {', '.join(SUFFIXES)})")
+            raise InputError(f"there are no readable images in {path} (looked for {', '.join(SUFFIXES)})")
         self.size = first[0].shape[1], first[0].shape[0]
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
@@ -43,7 +44,7 @@ class Folder(Source):
             except OSError:
                 image = None
             except cv2.error:  # OpenCV refuses by the header, past OPENCV_IO_MAX_IMAGE_PIXELS
-                raise ValueError(f"{file} is over the limit of {MAX_FRAME_PX} px a side") from None
+                raise InputError(f"{file} is over the limit of {MAX_FRAME_PX} px a side") from None
             if image is None:
                 self.dropped += 1
                 self.problem = f"{self.dropped} images could not be read and were skipped; the last was {file.name!a}"

@@ -11,6 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from edge.errors import InputError
 from edge.geometry import MAX_FRAME_PX, Image
 from edge.sources import Source
 
@@ -29,17 +30,17 @@ class Video(Source):
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         self.size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
         if max(self.size) > MAX_FRAME_PX:
-            raise ValueError(f"the frames of {path} are over the limit of {MAX_FRAME_PX} px a side")
+            raise InputError(f"the frames of {path} are over the limit of {MAX_FRAME_PX} px a side")
         self.length = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
         rate = capture.get(cv2.CAP_PROP_FPS)
         self._period_s = 1 / rate if 0 < rate < 1e6 else 1 / 30
         rest = self._decode()
         first = list(islice(rest, 2))
         if not first:
-            raise ValueError(f"{path} is not a video that can be read")
+            raise InputError(f"{path} is not a video that can be read")
         untimed = not self.length and len(first) == 2 and first[1][1] == 0
         if fps is None and (untimed or path.suffix.lower() in BARE):
-            raise ValueError(f"{path} is a bare stream with no times in it: give its rate with --fps")
+            raise InputError(f"{path} is a bare stream with no times in it: give its rate with --fps")
         self.size = first[0][0].shape[1], first[0][0].shape[0]
         self._frames = chain(iter(first), rest)
 
@@ -89,7 +90,7 @@ class UpwardRows:
         if height <= 0 or compression not in (0, 3):
             return None
         if bits not in (8, 24, 32):
-            raise ValueError(f"{path} is an uncompressed AVI of {bits} bits a pixel: convert it to MP4")
+            raise InputError(f"{path} is an uncompressed AVI of {bits} bits a pixel: convert it to MP4")
         return cls(width, height, bits, head[at + 40 : at + min(length, 1064)])
 
     def unpack(self, packet: Image) -> Image | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from edge.detect.motion import Motion
 from edge.detections import FEW, Detections, Expected, Focus, checked_detections
+from edge.errors import InputError
 from edge.follow.methods import classes_of
 from edge.follow.recovery import Recovery
 from edge.geometry import Box, Image, checked_box, checked_frame, clipped, iou
@@ -47,7 +48,7 @@ class MultiTracker:
     ) -> None:
         """With `motion`, whatever moves is picked up, without any detections."""
         if not (1 <= max_targets <= MAX_TARGETS and 0 < min_score <= 1 and forget_s > 0 and idle_fps >= 0):
-            raise ValueError(
+            raise InputError(
                 f"max_targets must be 1 to {MAX_TARGETS}, min_score over 0 and up to 1, forget_s over 0,"
                 " and idle_fps 0 or more"
             )
@@ -64,9 +65,9 @@ class MultiTracker:
         """
         image, time = checked_frame(frame), float(time)
         if not math.isfinite(time):
-            raise ValueError(f"the time must be a finite number of seconds, not {time}")
+            raise InputError(f"the time must be a finite number of seconds, not {time}")
         if time < self._stage.time:
-            raise ValueError(f"the time went back from {self._stage.time:g} to {time:g}: use a new MultiTracker")
+            raise InputError(f"the time went back from {self._stage.time:g} to {time:g}: use a new MultiTracker")
         found = None if detections is None else Detections(time, checked_detections(detections))
         self.advance(image, time)
         self.observe(found)
@@ -103,7 +104,7 @@ class MultiTracker:
         """Between the halves: follow a box that a person chose, and give its id. A follower may be on it already."""
         stage, roster = self._stage, self._roster
         if (image := stage.image) is None:
-            raise ValueError("there is no frame to start a track on yet")
+            raise InputError("there is no frame to start a track on yet")
         if handover:
             track, (width, height) = ChosenTrack(handover, stage.time), handover.follower.workspace.size
             track.rescale(image.shape[1] / width, image.shape[0] / height)
@@ -115,7 +116,7 @@ class MultiTracker:
         track.colours = Colours(stage.workspace, track.box)
         roster.tracks = [it for it in roster.tracks if it.origin is Origin.CHOSEN or iou(it.box, track.box) < SAME_IOU]
         if not roster.admit(track):
-            raise ValueError(f"max_targets is {roster.max_targets} and all are in use: drop a target first")
+            raise InputError(f"max_targets is {roster.max_targets} and all are in use: drop a target first")
         return track.id
 
     def drop(self, target: int | None = None) -> None:

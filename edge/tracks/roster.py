@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from edge.errors import InputError
 from edge.geometry import Box, size_of
 from edge.tracks.track import Origin, State, Track
 
@@ -50,7 +51,7 @@ class Roster:
         ids = [track.id for track in self.tracks if track.id]
         if target is not None and target not in ids:
             in_use = f"the ids in use are {', '.join(map(str, ids))}" if ids else "none is being tracked"
-            raise ValueError(f"there is no target {target}: {in_use}")
+            raise InputError(f"there is no target {target}: {in_use}")
         self.tracks = [track for track in self.tracks if target not in (None, track.id)]
 
     def _lost_longest(self, holders: list[Track], time: float) -> Track | None:

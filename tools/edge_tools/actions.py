@@ -11,6 +11,7 @@ from time import monotonic, time
 
 import msgspec
 
+from edge.errors import InputError
 from edge.messages import Message
 from edge_tools.narrator import event_name, kind_of
 
@@ -96,7 +97,7 @@ class Program:
     def __init__(self, command: str) -> None:
         self._words = [command] if shutil.which(command) else shlex.split(command)
         if not self._words or not shutil.which(self._words[0]):
-            raise ValueError(f"--exec: there is no executable program {command!r} (one in this folder is ./NAME)")
+            raise InputError(f"--exec: there is no executable program {command!r} (one in this folder is ./NAME)")
         self._waiting: deque[Message] = deque(maxlen=MAX_WAITING)
         self._running: list[tuple[subprocess.Popen[bytes], float]] = []
 

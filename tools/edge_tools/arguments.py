@@ -4,6 +4,8 @@ import argparse
 import math
 import re
 
+from edge.errors import InputError
+
 
 def box(text: str) -> list[float]:
     try:
@@ -26,5 +28,5 @@ def socket_path(args: argparse.Namespace) -> str | None:
 
     configured = load_config(args.config).socket
     if configured is False:
-        raise ValueError(f"{args.config} turns the socket off")
+        raise InputError(f"{args.config} turns the socket off")
     return None if configured is True else configured

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
+from edge.errors import InputError
+
 COMMANDS = {
     "run": "follow targets in a camera, video or folder of images",
     "watch": "show what a running edgetrack says, or run a program on an event",
@@ -47,7 +49,7 @@ class Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -5,10,40,40 is a box and not a flag
 
     def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message} (see {self.prog} --help)")
+        raise InputError(f"{message} (see {self.prog} --help)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -94,5 +96,5 @@ def _dispatch(words: list[str]) -> int:
         print(*(f"  {name:15}{purpose}" for name, purpose in COMMANDS.items()), sep="\n")
         print("\nTry: edgetrack run demo")
     else:
-        raise ValueError(f"there is no command {' '.join(words[:2])!r}; choose from {', '.join(COMMANDS)}")
+        raise InputError(f"there is no command {' '.join(words[:2])!r}; choose from {', '.join(COMMANDS)}")
     return 0

@@ -12,6 +12,8 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
+
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
 MAX_LINE_CHARACTERS = 1 << 16
@@ -27,7 +29,7 @@ class Table:
 
     def __init__(self, path: Path, required: Collection[str]) -> None:
         if path.exists() and not path.is_file():
-            raise ValueError(f"{path} is not a file")
+            raise InputError(f"{path} is not a file")
         self.path = path
         self._point_at = self._comma_at = self._doubt_at = 0  # the first line with each kind of number
         self._comma_is_decimal = False
@@ -40,7 +42,7 @@ class Table:
                         if repeated := [name for name in self.columns if name and self.columns.count(name) > 1]:
                             raise self.error(line, f"two columns are named {repeated[0]!r}")
                         return
-        raise ValueError(f"{path} needs a header row with the columns {', '.join(required)}")
+        raise InputError(f"{path} needs a header row with the columns {', '.join(required)}")
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         width = len(self.columns)
@@ -63,8 +65,8 @@ class Table:
         if self._doubt_at and not self._comma_is_decimal:
             raise self.error(self._doubt_at, "a comma in a number could mark decimals or thousands; use a point")
 
-    def error(self, line: int, cause: str) -> ValueError:
-        return ValueError(f"{self.path}, line {line}: {cause}")
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {line}: {cause}")
 
     def number(self, line: int, column: str, cell: str) -> float:
         """NaN for a cell that is left empty."""
@@ -137,10 +139,10 @@ class Table:
         try:
             while line := file.readline(MAX_LINE_CHARACTERS):
                 if len(line) == MAX_LINE_CHARACTERS:
-                    raise ValueError(f"{self.path} has a line over the limit of {MAX_LINE_CHARACTERS} characters")
+                    raise InputError(f"{self.path} has a line over the limit of {MAX_LINE_CHARACTERS} characters")
                 yield line
         except UnicodeDecodeError:
-            raise ValueError(f'{self.path} is not UTF-8 text; save it as "CSV UTF-8"') from None
+            raise InputError(f'{self.path} is not UTF-8 text; save it as "CSV UTF-8"') from None
 
 
 def text(cell: str) -> str:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from edge.errors import InputError
 from edge.files import write_atomically
 from edge.outputs.log.names import CLIP, EVENTS, PLAIN, Segment, parse, segment_name, size_of
 
@@ -31,7 +32,7 @@ class LogFolder:
         self._current: Segment | None = None
         self._number = 0
         if path.exists() and not path.is_dir():
-            raise ValueError(f"the log needs a folder, and {path} is a file")
+            raise InputError(f"the log needs a folder, and {path} is a file")
         try:
             self._claim()
             if not os.access(path, os.W_OK, effective_ids=True) and not os.statvfs(path).f_flag & os.ST_RDONLY:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.errors import InputError
 from edge.files import PathLike
 
 PLAIN, EVENTS, CLIP = "", "-events", "-clip"
@@ -37,7 +38,7 @@ def segments(path: PathLike) -> list[Segment]:
     if path.is_file():
         return [parse(path) or Segment("", 0, 0, PLAIN, path)]
     if not path.is_dir():
-        raise ValueError(f"there is no log at {path}")
+        raise InputError(f"there is no log at {path}")
     return longest_copies([found for found in segments_below(path) if found.kind != CLIP])
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from edge.errors import InputError
 from edge.files import PathLike, read_small
 from edge.messages import Message, Steps
 from edge.outputs.log import layout, salvage
@@ -60,7 +61,7 @@ def read_log(
     """
     found = segments(path)
     if not found:
-        raise ValueError(f"there are no log segments in {path}")
+        raise InputError(f"there are no log segments in {path}")
     chosen = [segment for segment in found if board in (None, segment.board) and run in (None, segment.run)]
     return read_messages(chosen, start=start, end=end, types=types, on_damage=on_damage)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from edge.errors import InputError
 from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs import Output
@@ -97,7 +98,7 @@ class Page(Output):
 
     def _command(self, command: dict[str, Any]) -> Answer:
         if command.get("command") not in COMMANDS:
-            raise ValueError(f"the page's commands are {', '.join(COMMANDS)}")
+            raise InputError(f"the page's commands are {', '.join(COMMANDS)}")
         return self._ask(command)
 
     def _track(self, body: dict[str, Any]) -> Answer:
@@ -108,7 +109,7 @@ class Page(Output):
         with self._catching_up:
             seen = next(iter(self._after(drag.frame - 1)), None)
             if seen is None or seen.frame["frame"] != drag.frame:
-                raise ValueError("that picture is too old by now; drag again")
+                raise InputError("that picture is too old by now; drag again")
             image = decode(seen.jpeg)
             scale = image.shape[1] / self._latest["hello"]["size"][0]
             tracker = Tracker(self._method)
@@ -129,7 +130,7 @@ class Page(Output):
         try:
             reply = replies.get(timeout=REPLY_S)
         except queue.Empty:
-            raise ValueError("edgetrack has not answered yet; it may be waiting for a frame") from None
+            raise InputError("edgetrack has not answered yet; it may be waiting for a frame") from None
         if not reply["ok"]:
-            raise ValueError(reply["error"])
+            raise InputError(reply["error"])
         return reply, b""

@@ -17,6 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
+from edge.errors import InputError
 from edge.settings.outputs import PageConfig
 
 MAX_CONNECTIONS = 32  # a browser opens up to six while it loads, and then needs two
@@ -183,7 +184,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             return msgspec.json.decode(self.rfile.read(length), type=dict[str, Any])
         except (msgspec.DecodeError, RecursionError) as error:
-            raise ValueError(f"A command is a JSON object: {error}") from None
+            raise InputError(f"A command is a JSON object: {error}") from None
 
     def _send(self, status: HTTPStatus, media_type: str, body: bytes) -> None:
         self.send_response_only(status)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from edge.client import Client
+from edge.errors import InputError
 from edge.files import write_atomically
 from edge.messages import Message, reply
 from edge_tools import arguments, snapshots
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         try:
             fields["box"] = arguments.box(args.flagged or " ".join(args.numbers))
         except argparse.ArgumentTypeError as error:
-            raise ValueError(str(error)) from None
+            raise InputError(str(error)) from None
     with Client(arguments.socket_path(args), reconnect=False) as client:
         answer = client.command(args.command, **{key: value for key, value in fields.items() if value is not None})
     if args.json:
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _snapshot(args: argparse.Namespace) -> int:
     if args.file.suffix.lower() not in (".jpg", ".jpeg"):
-        raise ValueError(f"a snapshot is a JPEG, so name a .jpg file and not {args.file}")
+        raise InputError(f"a snapshot is a JPEG, so name a .jpg file and not {args.file}")
     with Client(arguments.socket_path(args), reconnect=False) as client:
         write_atomically(args.file, snapshots.fetch(client))
     print(msgspec.json.encode(reply(picture=str(args.file))).decode() if args.json else printable(f"Wrote {args.file}"))

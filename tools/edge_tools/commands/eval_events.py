@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.events.compiled import Compiled
 from edge.events.model import Event, Model, load_model
 from edge.files import refuse_to_overwrite, replacing
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     for output in args.scores, args.plot:
         refuse_to_overwrite(output, [args.model, *arguments.files_read(args, config)])
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"--plot writes .png, .svg or .pdf, not {args.plot.name}")
+        raise InputError(f"--plot writes .png, .svg or .pdf, not {args.plot.name}")
     labels = read_labels(args.labels) if args.labels else []
     recordings = read_recordings(args.data, config, model.inputs, model.size)
     scores, results = {}, []
@@ -69,10 +70,10 @@ def _pair(
     events = [event for event in model.events if args.event in (None, event.name)]
     own = ", ".join(event.name for event in model.events)
     if not events:
-        raise ValueError(f"the model has no event {args.event!r}, only {own}")
+        raise InputError(f"the model has no event {args.event!r}, only {own}")
     if not (args.labels or args.marks):
         if not (zone := events[0].zone):
-            raise ValueError("give --labels FILE or --marks")
+            raise InputError("give --labels FILE or --marks")
         entries.label_entries(recordings, zone, events[0].length_s)
         return [(events[0], entries.event_name(zone))]
     found = apply_labels(recordings, labels or recordings.marks, guess=args.marks)
@@ -82,7 +83,7 @@ def _pair(
     if len(names) == 1 and events[0].zone:  # the model's name for it was made up
         return [(events[0], found[0])]
     if not (pairs := [(event, names[event.name.casefold()]) for event in events if event.name.casefold() in names]):
-        raise ValueError(f"the model detects {own}, and the labels have {', '.join(found)}")
+        raise InputError(f"the model detects {own}, and the labels have {', '.join(found)}")
     return pairs
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from edge.config import Config, load_config
+from edge.errors import InputError
 from edge.sources import open_source
 from edge_tools.narrator import print_rows
 from edge_tools.tracking.scenes import Boxes, Scene, find_scenes, score
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if not find_spec("trackeval"):  # its own requirements would replace the OpenCV that is installed
-        raise ValueError("this needs TrackEval; run: pip install --no-deps trackeval")
+        raise InputError("this needs TrackEval; run: pip install --no-deps trackeval")
     acquire = {key: value for key, value in (("method", args.acquire), ("classes", args.classes)) if value}
     config = load_config(args.config, {"acquire": acquire, "boxes": ()})
     scores = {scene.name: score(scene, tracks_of(scene, config)) for scene in find_scenes(args.dataset)}

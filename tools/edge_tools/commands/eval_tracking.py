@@ -12,6 +12,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from edge.config import load_config
+from edge.errors import InputError
 from edge.files import replacing
 from edge.follow.methods import METHODS
 from edge_tools.narrator import print_rows
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     methods = list(dict.fromkeys(args.method or [load_config(args.config).method]))
     protocols = list(dict.fromkeys(args.protocol or ["ope"]))
     if args.jobs is not None and args.jobs < 1:
-        raise ValueError("--jobs must be at least 1")
+        raise InputError("--jobs must be at least 1")
     for method in methods:
         create(method, args.models)
     sequences = find_sequences(args.dataset, args.one_based)
@@ -49,9 +50,9 @@ def run(args: argparse.Namespace) -> int:
             from edge_tools.tracking.plots import draw
 
             if args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-                raise ValueError(f"--plot {args.plot}: name a .png, .svg or .pdf file")
+                raise InputError(f"--plot {args.plot}: name a .png, .svg or .pdf file")
             if args.plot.exists() and any(args.plot.parent.samefile(each.footage) for each in sequences):
-                raise ValueError(f"--plot {args.plot} is a frame of the dataset; choose another name")
+                raise InputError(f"--plot {args.plot} is a frame of the dataset; choose another name")
             picture = stack.enter_context(replacing(args.plot))
         scores = _evaluate_all(sequences, methods, protocols, args.models, args.jobs)
         _report(scores, sequences, args.each, args.json)

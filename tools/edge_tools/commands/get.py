@@ -7,6 +7,7 @@ from http.client import HTTPException
 from urllib.request import urlopen
 
 from edge import known_models
+from edge.errors import InputError
 from edge.files import write_atomically
 from edge.known_models import KNOWN, KnownModel
 
@@ -26,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
             print(f"{name:12}{model.about}; {state}")
         return 0
     if (known := known_models.known_name(args.name)) is None:
-        raise ValueError(f"there is no model named {args.name!r}; choose from {', '.join(KNOWN)}")
+        raise InputError(f"there is no model named {args.name!r}; choose from {', '.join(KNOWN)}")
     path = folder / KNOWN[known].file
     if path.is_file():
         print(f"{path} is already there.")

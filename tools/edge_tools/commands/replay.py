@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from edge.errors import InputError
 from edge.files import refuse_to_overwrite
 from edge.outputs.log import Damage
 from edge.places import find_log
@@ -91,16 +92,16 @@ def run(args: argparse.Namespace) -> int:
 
 def _check(args: argparse.Namespace) -> None:
     if args.start > args.end:
-        raise ValueError("--from is after --to")
+        raise InputError("--from is after --to")
     if args.view and args.socket:
-        raise ValueError("--view and --socket each keep their own time; start one replay for each")
+        raise InputError("--view and --socket each keep their own time; start one replay for each")
     if args.socket and sys.platform != "linux":
-        raise ValueError("--socket works only on Linux")
+        raise InputError("--socket works only on Linux")
     for kind, table in (("CSV", args.csv), ("Parquet", args.parquet)):
         if table and table.suffix.lower() in (".mcap", *VIDEO_SUFFIXES):
-            raise ValueError(f"{table} is no name for a {kind} file")
+            raise InputError(f"{table} is no name for a {kind} file")
     if args.csv and args.parquet and args.csv.resolve() == args.parquet.resolve():
-        raise ValueError("--csv and --parquet name the same file")
+        raise InputError("--csv and --parquet name the same file")
 
 
 def _what_if(args: argparse.Namespace) -> tuple[Path | None, Callable[[Run], Rerun]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from edge.errors import InputError
 from edge.files import refuse_to_overwrite, replacing
 from edge.places import find_log
 from edge_tools.narrator import printable
@@ -60,9 +61,9 @@ def _check_output(path: Path, inputs: list[Path | None]) -> None:
     """Before the reading, which may be long. The suffix also keeps it off any video or model that a log names."""
     refuse_to_overwrite(path, inputs)
     if {path.suffix.lower(), path.resolve().suffix.lower()} - {".html", ".htm"}:
-        raise ValueError(f"--out writes a page, so the file's name must end in .html, and {path.resolve()} does not")
+        raise InputError(f"--out writes a page, so the file's name must end in .html, and {path.resolve()} does not")
     if not path.parent.is_dir():
-        raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
 
 
 def _print_json(report: Report) -> None:

@@ -9,6 +9,7 @@ from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any
 
 from edge.config import Config, load_config
+from edge.errors import InputError
 from edge.geometry import Image
 from edge.notify import Notifier
 from edge.outputs.lines import Lines
@@ -112,7 +113,7 @@ def _configure(args: argparse.Namespace, source: Source | None = None) -> Config
     boxes = config.boxes or (() if config.acquire.method else source.boxes)
     method = config.acquire.method or ("off" if boxes else "motion")
     if args.classes and method in ("motion", "off"):
-        raise ValueError("--class needs a detector: add --acquire yolox-nano")
+        raise InputError("--class needs a detector: add --acquire yolox-nano")
     return load_config(
         config, {"boxes": boxes, "models": config.models or source.models, "acquire": {"method": method}}
     )

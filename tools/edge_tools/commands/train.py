@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from edge.config import Config
+from edge.errors import InputError
 from edge.events.channels import is_boxed
 from edge.events.model import MAX_EVENTS, Model, decode_model
 from edge.files import refuse_to_overwrite, replacing
@@ -43,10 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = arguments.configure(args)
     if args.lead and not args.zone:
-        raise ValueError("--lead goes with --zone")
+        raise InputError("--lead goes with --zone")
     labels = read_labels(args.labels) if args.labels else []
     if args.labels and not labels:
-        raise ValueError(f"{args.labels} has no labels under its header")
+        raise InputError(f"{args.labels} has no labels under its header")
     refuse_to_overwrite(args.out, arguments.files_read(args, config))
     with replacing(args.out) as scratch:
         inputs = args.channels and list(dict.fromkeys(name.strip().lower() for name in args.channels.split(",")))
@@ -72,9 +73,9 @@ def _find_zone(name: str, config: Config, recordings: Recordings) -> Zone:
     zones = {zone.name: zone for zone in (*recordings.zones, *config.zones)}
     if name not in zones:
         known = f"there are {', '.join(zones)}" if zones else "give it in a file, with --config"
-        raise ValueError(f"there is no zone {name!r} in the config or the log; {known}")
+        raise InputError(f"there is no zone {name!r} in the config or the log; {known}")
     if not is_boxed(recordings.inputs):
-        raise ValueError("--zone needs boxes: the channels x, y, w and h")
+        raise InputError("--zone needs boxes: the channels x, y, w and h")
     return zones[name].fitted(recordings.size) if recordings.size else zones[name]
 
 
@@ -84,13 +85,13 @@ def _label(recordings: Recordings, args: argparse.Namespace, labels: list[Label]
         entries.label_entries(recordings, zone, args.lead or zone.approach_s or LEAD_S)
         return [entries.event_name(zone)]
     if args.marks and not recordings.marks:
-        raise ValueError("there are no marks in the data; make them while watching, with `edgetrack ctl mark NAME`")
+        raise InputError("there are no marks in the data; make them while watching, with `edgetrack ctl mark NAME`")
     found = apply_labels(recordings, labels or recordings.marks, guess=args.marks)
     if absent := [name for name in args.events or () if name not in found]:
-        raise ValueError(f"no label is named {absent[0]!r}; there are {', '.join(found)}")
+        raise InputError(f"no label is named {absent[0]!r}; there are {', '.join(found)}")
     names = list(dict.fromkeys(args.events or found))
     if len(names) > MAX_EVENTS:
-        raise ValueError(f"the labels name {len(names)} events, and a model holds {MAX_EVENTS}; pick with --event")
+        raise InputError(f"the labels name {len(names)} events, and a model holds {MAX_EVENTS}; pick with --event")
     return names
 
 

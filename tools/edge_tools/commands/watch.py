@@ -9,6 +9,7 @@ from time import monotonic
 import msgspec
 
 from edge.client import Client
+from edge.errors import InputError
 from edge_tools import arguments
 from edge_tools.actions import Program, Triggers
 from edge_tools.narrator import Narrator, describe_target, printable
@@ -30,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if (args.exec is not None or args.picture) and not args.on:
-        raise ValueError(f"{'--picture' if args.exec is None else '--exec'} needs --on, to say when")
+        raise InputError(f"{'--picture' if args.exec is None else '--exec'} needs --on, to say when")
     if not args.silence > 0:
-        raise ValueError("--silence must be above 0")
+        raise InputError("--silence must be above 0")
     program = None if args.exec is None else Program(args.exec)
     triggers, narrator = Triggers(args.on, args.silence, monotonic()), Narrator()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

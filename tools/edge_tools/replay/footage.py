@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 
+from edge.errors import InputError
 from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs.clip_file import read_clip
@@ -66,7 +67,7 @@ class Footage:
 
     def _open(self, path: Path, fps: float | None, hello: Message) -> None:
         if not (path.is_file() or path.is_dir()):
-            raise ValueError(f"there is no video or folder of images at {path}")
+            raise InputError(f"there is no video or folder of images at {path}")
         source = _Images(path, fps) if path.is_dir() else _Video(path, fps)
         _check_size(source, hello)
         self.path, self._source = path, source.image
@@ -110,7 +111,7 @@ class _Video(Video):
 def _check_size(source: Source, hello: Message) -> None:
     if hello.get("size") and source.size != tuple(hello["size"]):
         sizes = ["x".join(map(str, size or ())) for size in (source.size, hello["size"])]
-        raise ValueError(f"{source.name} is {sizes[0]}, and run {hello['run']} was made from pictures of {sizes[1]}")
+        raise InputError(f"{source.name} is {sizes[0]}, and run {hello['run']} was made from pictures of {sizes[1]}")
 
 
 @lru_cache(2)

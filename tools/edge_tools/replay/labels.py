@@ -8,6 +8,7 @@ from typing import Annotated
 
 import msgspec
 
+from edge.errors import InputError
 from edge.files import read_small, write_atomically
 from edge_tools.tables import Table, as_text, text
 from edge_tools.training.labels import read_labels
@@ -48,7 +49,7 @@ class LabelSheet:
 
     def add(self, label: Label) -> None:
         if not text(label.event) or not label.event.isprintable() or round(label.start, 3) >= round(label.end, 3):
-            raise ValueError("a label needs a name, and a start before its end")
+            raise InputError("a label needs a name, and a start before its end")
         with self._lock:
             rows = self._rows()
             self._write(rows if label.cells() in rows else [*rows, label.cells()])
@@ -66,7 +67,7 @@ class LabelSheet:
             row for row in csv.reader(io.StringIO(read_small(self.path, MAX_BYTES).decode("utf-8-sig"), None)) if row
         ]
         if rows[0] != COLUMNS or len(rows) != len(labels) + 1:
-            raise ValueError(
+            raise InputError(
                 f"{self.path} has a layout of its own, which saving would spoil; name another with --labels"
             )
         return rows[1:]

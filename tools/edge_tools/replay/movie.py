@@ -11,6 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from edge.errors import InputError
 from edge.files import replacing
 from edge.geometry import Image
 from edge.messages import Message
@@ -35,11 +36,11 @@ ZONE_COLOURS = {"occupied": ALERT, "unknown": (36, 191, 251)}
 def write_video(path: Path, runs: Iterable[tuple[Run, Footage]], on_damage: OnDamage) -> int:
     """Gives the number of pictures. It plays at the speed of life, at the size and rate that it begins with."""
     if not (codec := CODECS.get(path.suffix.lower())):
-        raise ValueError(f"the name of the video must end in one of {', '.join(CODECS)}, and {path.name} does not")
+        raise InputError(f"the name of the video must end in one of {', '.join(CODECS)}, and {path.name} does not")
     pictures = chain.from_iterable(_pictures(run, footage, on_damage) for run, footage in runs)
     first = list(islice(pictures, 15))
     if not first:
-        raise ValueError("there are no pictures to draw on: give the video with --source, or turn on [clips]")
+        raise InputError("there are no pictures to draw on: give the video with --source, or turn on [clips]")
     gaps = [b[0] - a[0] for a, b in pairwise(first) if 0 < b[0] - a[0] <= LONGEST_HOLD_S]
     fps = min(round(1 / median(gaps), 2), 120) if gaps else 1.0
     height, width = (max(side // 2 * 2, 2) for side in first[0][1].shape[:2])

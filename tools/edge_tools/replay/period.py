@@ -5,6 +5,8 @@ import math
 import re
 from datetime import date, datetime, time, timedelta
 
+from edge.errors import InputError
+
 FORMS = "22:00, 'yesterday 22:00', 2027-01-31 or '2027-01-31 22:00'"
 DAYS_AGO = {"today": 0, "yesterday": 1}
 _TYPED = re.compile(r"(?P<day>today|yesterday|\d{4}-\d\d-\d\d)?[ t]*(?P<hour>\d\d?:\d\d[\d:.+\-z ]*)?")
@@ -27,7 +29,7 @@ def period(since: str | None, until: str | None, now: float | None = None) -> tu
     start = first.timestamp() if first else -math.inf
     end = max(last.replace(fold=fold).timestamp() for fold in (0, 1)) if last else math.inf
     if start >= end:
-        raise ValueError(f"--since ({local(start)}) is not before --until ({local(end)})")
+        raise InputError(f"--since ({local(start)}) is not before --until ({local(end)})")
     return start, end
 
 
@@ -42,20 +44,20 @@ def iso(wall: float, timespec: str = "seconds") -> str:
 
 def _parse(text: str, today: date) -> datetime | time:
     if re.match(r"\s*\d\d?[/.-]\d\d?[/.-]\d|\s*\d\d?/\d", text):
-        raise ValueError(f"{text!r} is ambiguous, since countries order day and month differently; write YYYY-MM-DD")
+        raise InputError(f"{text!r} is ambiguous, since countries order day and month differently; write YYYY-MM-DD")
     typed = _TYPED.fullmatch(text.strip().lower())
     if not typed or not (typed["day"] or typed["hour"]):
-        raise ValueError(f"{text!r} is not a time; write it like {FORMS}")
+        raise InputError(f"{text!r} is not a time; write it like {FORMS}")
     try:
         hour = time.fromisoformat(re.sub(r"^(?=\d:)", "0", typed["hour"] or "00:00").replace(" ", "").upper())
         if not (word := typed["day"]):
             return hour
         day = today - timedelta(DAYS_AGO[word]) if word in DAYS_AGO else date.fromisoformat(word)
         if not 1970 < day.year < 9000:
-            raise ValueError("the year is out of range")
+            raise InputError("the year is out of range")
         return datetime.combine(day, hour)
     except ValueError as error:
-        raise ValueError(f"{text!r} is not a time: {error}") from None
+        raise InputError(f"{text!r} is not a time: {error}") from None
 
 
 def _nearest(hour: time, moment: datetime, direction: int) -> datetime:

@@ -8,6 +8,7 @@ from time import sleep
 
 import msgspec
 
+from edge.errors import InputError
 from edge.events.model import Model
 from edge.events.monitor import Monitor
 from edge.events.steps import STEP_VERSION
@@ -106,7 +107,7 @@ class Rerun:
 
     def _update(self, frame: Message) -> list[Message]:
         if not self._hello.get("size"):
-            raise ValueError(f"the heading of run {self._run.number} is damaged, so its frame size is unknown")
+            raise InputError(f"the heading of run {self._run.number} is damaged, so its frame size is unknown")
         size, steps = tuple(self._hello["size"]), frame.pop("steps", {})
         found, events = self._monitor.update(frame["time"], size, frame["targets"], steps)
         fields: Message = dict(found)
@@ -120,7 +121,7 @@ class Rerun:
 
     def _configure(self, logged: Message) -> None:
         if self._models and logged["steps"]["version"] != STEP_VERSION:
-            raise ValueError(f"run {self._run.number} logged steps of another version, which no model can run on")
+            raise InputError(f"run {self._run.number} logged steps of another version, which no model can run on")
         self._settings = logged["config"]
         zones = msgspec.convert(self._settings["zones"], list[Zone])
         if self._zones is not None:  # as on the board, zones drawn on the page are added to the config's

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from edge.errors import InputError
 from edge.messages import NOTABLE_TYPES, Message
 from edge.outputs import log
 from edge.outputs.log import Segment
@@ -97,7 +98,7 @@ class Selection:
             boards = ", ".join(sorted({run.board for run in runs}))
             runs = [run for run in runs if run.board.startswith(self.board.lower())]
             if not runs:
-                raise ValueError(f"{self.path} has no board {self.board}; it has {boards}")
+                raise InputError(f"{self.path} has no board {self.board}; it has {boards}")
         if self.dated or self.period != ALWAYS:
             runs = with_clocks(runs)
         if self.run == -1:
@@ -106,14 +107,14 @@ class Selection:
             numbers = [run.number for run in runs]
             runs = [run for run in runs if run.number == self.run]
             if not runs:
-                raise ValueError(f"{self.path} has no run {self.run}; its runs are {min(numbers)} to {max(numbers)}")
+                raise InputError(f"{self.path} has no run {self.run}; its runs are {min(numbers)} to {max(numbers)}")
         if self.period != ALWAYS:
             runs = self._during_period(runs)
         if self.span != ALWAYS:
             runs = [run for run in runs if any(run.messages({"frame", "status"}))]
             if not runs:
                 until = "the end" if self.span[1] == math.inf else clock(self.span[1])
-                raise ValueError(f"{self.path} has nothing from {clock(self.span[0])} to {until}")
+                raise InputError(f"{self.path} has nothing from {clock(self.span[0])} to {until}")
         return runs if self.event is None else self._around_events(runs, self.event)
 
     def _during_period(self, runs: list[Run]) -> list[Run]:
@@ -121,12 +122,12 @@ class Selection:
         if parts:
             return parts
         if not (known := [run.wall for run in runs if not run.wall.unknown]):
-            raise ValueError(f"{self.path} has no times of day, since {runs[-1].wall.unknown}; use --from and --to")
+            raise InputError(f"{self.path} has no times of day, since {runs[-1].wall.unknown}; use --from and --to")
         asked = [
             f"{word} {local(at)}" for word, at in zip(("since", "until"), self.period, strict=True) if math.isfinite(at)
         ]
         has = f"{local(min(wall.began for wall in known))} to {local(max(wall.ended for wall in known))}"
-        raise ValueError(f"{self.path} has nothing {' '.join(asked)}; it runs from {has}")
+        raise InputError(f"{self.path} has nothing {' '.join(asked)}; it runs from {has}")
 
     def _around_events(self, runs: list[Run], wanted: str) -> list[Run]:
         chosen, names = [], set()
@@ -142,7 +143,7 @@ class Selection:
                 chosen.append(replace(run, spans=merged))
         if not chosen:
             has = ", ".join(sorted(names)) or "none"
-            raise ValueError(f"there is no event {wanted!r} in {self.path}; it has {has}")
+            raise InputError(f"there is no event {wanted!r} in {self.path}; it has {has}")
         return chosen
 
 
@@ -167,14 +168,14 @@ def with_clocks(runs: list[Run], each: Map = map) -> list[Run]:
 def segments_in(path: Path) -> list[Segment]:
     """A segment under another name still says whose it is."""
     if not (segments := log.segments(path)):
-        raise ValueError(f"there are no log segments in {path}")
+        raise InputError(f"there are no log segments in {path}")
     if segments[0].kind == CLIP:
-        raise ValueError(f"{path} is a clip, which holds only pictures; give its folder")
+        raise InputError(f"{path} is a clip, which holds only pictures; give its folder")
     if segments[0].board:
         return segments
     first = next(log.read_messages(segments, on_damage=ignore), {})
     if not ("protocol" in first or "seq" in first):
-        raise ValueError(f"{path} is not an edgetrack log, or nothing in it is intact")
+        raise InputError(f"{path} is not an edgetrack log, or nothing in it is intact")
     return [segments[0]._replace(board=first.get("board", ""), run=first.get("run", 0))]
 
 

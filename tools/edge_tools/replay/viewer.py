@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from edge.errors import InputError
 from edge.messages import Message
 from edge.outputs.clip_file import read_clip
 from edge.outputs.log import first_time
@@ -136,7 +137,7 @@ class Viewer:
     def _run(self, key: object) -> Run:
         run = next((run for run in self._list_runs() if run.key == key), None)
         if run is None:
-            raise ValueError(f"the log has no run {key}")
+            raise InputError(f"the log has no run {key}")
         return run
 
     def _reel(self, key: Any) -> Reel:
@@ -158,12 +159,12 @@ class Viewer:
     def _view(self, query: dict[str, Any]) -> Answer:
         time = float(query.get("time", 0))
         if not math.isfinite(time):
-            raise ValueError("the time must be a number of seconds")
+            raise InputError("the time must be a number of seconds")
         return self._reel(query.get("run")).view(time)
 
     def _edit(self, change: Callable[[Label], None], body: dict[str, Any]) -> Answer:
         try:
             change(msgspec.convert(body, Label))
         except OSError as error:
-            raise ValueError(f"cannot save {self._sheet.path}: {error.strerror}") from None
+            raise InputError(f"cannot save {self._sheet.path}: {error.strerror}") from None
         return {}, b""

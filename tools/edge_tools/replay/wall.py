@@ -13,6 +13,7 @@ from operator import itemgetter
 from pathlib import PurePath
 from statistics import median
 
+from edge.errors import InputError
 from edge.messages import Message
 from edge.outputs.log import Segment, read_messages
 from edge.settings.camera import is_camera
@@ -44,7 +45,7 @@ class WallClock:
         for (start, offset), (end, _) in pairwise([*self.offsets, (math.inf, 0.0)]):
             if wall - offset <= end:
                 return round(max(wall - offset, start + 1e-6), 6)
-        raise ValueError(f"the time of day is unknown: {self.unknown}")
+        raise InputError(f"the time of day is unknown: {self.unknown}")
 
     def moved(self, by_s: float) -> "WallClock":
         offsets = tuple((time, offset + by_s) for time, offset in self.offsets)

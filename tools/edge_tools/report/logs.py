@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from edge.errors import InputError
 from edge.messages import Message
 from edge.outputs import log
 from edge.outputs.log import Segment
@@ -30,7 +31,7 @@ def _runs(files: list[Segment]) -> list[Run]:
     segments = [one for one in files if one.kind != CLIP]
     for renamed in (one for one in segments if not parse(one.path)):
         if sum(one.run == renamed.run for one in segments) > 1:
-            raise ValueError(f"{renamed.path} was renamed, so its place among its run's other segments is unknown")
+            raise InputError(f"{renamed.path} was renamed, so its place among its run's other segments is unknown")
     return runs_of(longest_copies(segments), longest_copies([one for one in files if one.kind == CLIP]))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 from typing import Any
 
+from edge.errors import InputError
 from edge_tools.replay.selection import Map
 
 CONNECT_S = 10
@@ -35,19 +36,19 @@ def cluster(address: str, logs: list[Path]) -> Iterator[Map]:
     import distributed
 
     if not (parts := ADDRESS.fullmatch(address)) or int(parts["port"]) > 65535:  # Dask is slow and loud to find out
-        raise ValueError(f"a Dask scheduler's address is like tcp://HOST:8786, and not {address!r}")
+        raise InputError(f"a Dask scheduler's address is like tcp://HOST:8786, and not {address!r}")
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=CONNECT_S, set_as_default=False)
     except OSError:
-        raise ValueError(f"no Dask scheduler answers at {address}") from None
+        raise InputError(f"no Dask scheduler answers at {address}") from None
     with client:
         try:
             if not (unseen := client.run(_unseen, logs)):
-                raise ValueError(f"the Dask cluster at {address} has no workers")
+                raise InputError(f"the Dask cluster at {address} has no workers")
             for worker, paths in unseen.items():
                 if paths:
-                    raise ValueError(f"the Dask worker at {worker} has no {paths[0]}; each needs the logs at that path")
+                    raise InputError(f"the Dask worker at {worker} has no {paths[0]}; each needs the logs at that path")
             yield client.get_executor(pure=False).map
         except (ModuleNotFoundError, distributed.KilledWorker) as error:
             raise OSError(f"a worker of the Dask cluster at {address} failed: {error}") from None

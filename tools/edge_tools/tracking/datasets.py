@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.sources import VIDEO_SUFFIXES
 from edge.sources.folder import SUFFIXES as IMAGES
 from edge_tools.tracking.truth import TABLES, Boxes, read_truth
@@ -37,16 +38,16 @@ class Sequence:
 def find_sequences(dataset: Path, one_based: bool = False) -> list[Sequence]:
     """`dataset` is a folder at any depth above the sequences, or one video, or its ground truth."""
     if not dataset.exists():
-        raise ValueError(f"there is no dataset {dataset}")
+        raise InputError(f"there is no dataset {dataset}")
     sequences = []
     for table, footage in _pairs(dataset.absolute()):
         sequence = _load(table, footage, one_based)
         if not np.isnan(sequence.truth).all():
             sequences.append(sequence)
         elif table.stat().st_size > 2:  # OTB has an empty file for one target of Human4
-            raise ValueError(f"{table} holds no box")
+            raise InputError(f"{table} holds no box")
     if not sequences:
-        raise ValueError(
+        raise InputError(
             f"{dataset} has no sequence: that is a video with a .txt of the same name, "
             "or a folder of images with groundtruth.txt or groundtruth_rect.txt"
         )
@@ -70,7 +71,7 @@ def _pairs_in(folder: Path) -> Iterator[tuple[Path, Path]]:
         if _BESIDE_IMAGES.fullmatch(table.stem):
             footage = next(filter(_has_images, [folder / "img", folder / "color", folder]), None)
             if footage is None and len(videos) != 1:
-                raise ValueError(f"{table} has no images beside it, or in img/ or color/")
+                raise InputError(f"{table} has no images beside it, or in img/ or color/")
             yield table, footage or videos[0]
         elif named := [video for video in videos if video.stem.lower() == table.stem.lower()]:
             yield table, named[0]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from edge.errors import InputError
 from edge.files import read_small
 from edge.geometry import Box, iou
 from edge.sources import VIDEO_SUFFIXES
@@ -35,11 +36,11 @@ class Scene(NamedTuple):
 def find_scenes(dataset: Path) -> list[Scene]:
     """Folders with gt/gt.txt and img1/, whose pixels count from 1; and videos beside NAME.txt, whose count from 0."""
     if not dataset.exists():
-        raise ValueError(f"there is no dataset {dataset}")
+        raise InputError(f"there is no dataset {dataset}")
     files = [dataset] if dataset.is_file() else sorted(dataset.rglob("*"))
     scenes = list(_scenes([path.absolute() for path in files if not path.name.startswith(".")]))
     if not scenes:
-        raise ValueError(
+        raise InputError(
             f"{dataset} has no scene: that is a folder with gt/gt.txt and img1, or a video beside NAME.txt"
         )
     return scenes
@@ -50,7 +51,7 @@ def _scenes(files: list[Path]) -> Iterator[Scene]:
         if path.match("gt/gt.txt"):
             home, info = path.parent.parent, path.parent.parent / "seqinfo.ini"
             if not (home / "img1").is_dir():
-                raise ValueError(f"{path} has no pictures in {home / 'img1'}")
+                raise InputError(f"{path} has no pictures in {home / 'img1'}")
             settings = read_small(info, MAX_BYTES).decode(errors="replace") if info.is_file() else ""
             rate = re.search(r"(?i)frameRate\s*=\s*(\d+(\.\d+)?)", settings)
             yield Scene(home.name, home / "img1", float(rate[1]) if rate else None, *read_scene_truth(path, 1))
@@ -73,13 +74,13 @@ def read_scene_truth(path: Path, origin: int) -> tuple[dict[int, Boxes], dict[in
         try:
             frame, id, x, y, w, h, counts, kind = _row(cells, header)
         except ValueError as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+            raise InputError(f"{path}, line {number}: {error}") from None
         boxes = (distractors if kind in DISTRACTORS else truth if counts else defaultdict(dict))[int(frame) - 1]
         if int(id) in boxes:
-            raise ValueError(f"{path}, line {number}: the id {id:g} is in frame {frame:g} twice")
+            raise InputError(f"{path}, line {number}: the id {id:g} is in frame {frame:g} twice")
         boxes[int(id)] = x - origin, y - origin, w, h
     if not truth:
-        raise ValueError(f"{path} holds no box that counts")
+        raise InputError(f"{path} holds no box that counts")
     return dict(truth), dict(distractors)
 
 
@@ -87,12 +88,12 @@ def _row(cells: list[str], header: list[str]) -> list[float]:
     """Frame, id, x, y, w, h, whether it counts, and its class. Only MOTChallenge's own order has the last two."""
     columns = columns_of(header, COLUMNS) if header else None
     if columns and len(cells) != len(header):
-        raise ValueError(f"{len(cells)} values under {len(header)} columns")
+        raise InputError(f"{len(cells)} values under {len(header)} columns")
     if columns and (columns != list(range(6)) or not "".join(header[6:]).lower().startswith("conf")):
         cells = [cells[index] for index in columns]
     values = [number_of(cell) for cell in cells[:8]]
     if len(values) < 6 or any(map(math.isnan, values)) or not (values[0] >= 1 and values[0].is_integer()):
-        raise ValueError("expected frame, id, x, y, w, h, with frames counted from 1")
+        raise InputError("expected frame, id, x, y, w, h, with frames counted from 1")
     return [*values, 1, 1][:8]
 
 
@@ -101,7 +102,7 @@ def score(scene: Scene, tracks: Sequence[Boxes]) -> dict[str, float]:
     with contextlib.redirect_stdout(io.StringIO()):  # it names optional parts that it lacks
         from trackeval.metrics import CLEAR, HOTA, Identity
     if max(scene.truth) >= len(tracks):
-        raise ValueError(f"{scene.name} has truth for frame {max(scene.truth) + 1}, and only {len(tracks)} frames")
+        raise InputError(f"{scene.name} has truth for frame {max(scene.truth) + 1}, and only {len(tracks)} frames")
     frames = range(min(scene.truth), len(tracks))
     truth = [scene.truth.get(frame, {}) for frame in frames]
     ours = [_undistracted(tracks[n], scene.truth.get(n, {}), scene.distractors.get(n, {})) for n in frames]

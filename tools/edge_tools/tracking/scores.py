@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
 from edge.geometry import iou
 from edge.sources.folder import Folder
 from edge.sources.video import Video
@@ -64,7 +65,7 @@ def evaluate(sequence: Sequence, method: str, protocol: str, models: Path) -> Sc
             runs += [Run(method, models, image, box) for first, box in starts if first == count - 1]
     source.close()
     if not runs:
-        raise ValueError(f"{sequence.footage} ends after {count} frames, before its first box")
+        raise InputError(f"{sequence.footage} ends after {count} frames, before its first box")
 
     warnings = [source.problem] if source.problem else []
     if count != len(truth) and not np.isnan(truth[count:] if count < len(truth) else 0).all():

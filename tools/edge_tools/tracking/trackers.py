@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 
 import edge
+from edge.errors import InputError
 from edge.follow.methods import METHODS
 from edge.geometry import Image
 from edge.sources.capture import silence_opencv
@@ -28,23 +29,23 @@ def create(method: str, models: Path) -> Any:
     if method in METHODS:
         return edge.Tracker(method=method)
     if method not in PEERS:
-        raise ValueError(f"there is no method {method!r}; choose from {', '.join([*METHODS, *PEERS])}")
+        raise InputError(f"there is no method {method!r}; choose from {', '.join([*METHODS, *PEERS])}")
     name, files = PEERS[method]
     silence_opencv()
     make = getattr(cv2, f"{name}_create", None) or getattr(getattr(cv2, "legacy", None), f"{name}_create", None)
     if make is None:
-        raise ValueError(f"{method} needs opencv-contrib-python-headless, in place of opencv-python-headless")
+        raise InputError(f"{method} needs opencv-contrib-python-headless, in place of opencv-python-headless")
     if not files:
         return make()
     settings = getattr(cv2, f"{name}_Params")()
     for key, pattern in files.items():
         if not (found := sorted(models.glob(pattern))):
-            raise ValueError(f"{method} needs the model file {pattern} in {models}; name its folder with --models")
+            raise InputError(f"{method} needs the model file {pattern} in {models}; name its folder with --models")
         setattr(settings, key, str(found[0]))
     try:
         return make(settings)
     except cv2.error:
-        raise ValueError(f"OpenCV cannot load the model files for {method} from {models}") from None
+        raise InputError(f"OpenCV cannot load the model files for {method} from {models}") from None
 
 
 class Run:

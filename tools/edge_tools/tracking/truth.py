@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
 from edge.files import read_small
 
 Boxes = NDArray[np.float64]  # a row of x, y, w, h for each frame, 0-based; NaN where the target is absent
@@ -24,7 +25,7 @@ def read_truth(path: Path, one_based: bool = False) -> Boxes:
     columns = None
     text = read_small(path, MAX_BYTES).decode("utf-8-sig", "replace")
     if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text; save it as that")
+        raise InputError(f"{path} is not UTF-8 text; save it as that")
     for number, line in enumerate(text.splitlines(), 1):
         cells = cells_of(line)
         if not cells or (rows and cells[0].startswith("#") and is_words(cells)):
@@ -37,7 +38,7 @@ def read_truth(path: Path, one_based: bool = False) -> Boxes:
                 columns = columns_of(above, BOX_COLUMNS)
             rows.append(_box(cells, columns, len(above)))
         except ValueError as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+            raise InputError(f"{path}, line {number}: {error}") from None
     truth = np.array(rows, np.float64).reshape(-1, 4)
     truth[:, :2] -= one_based
     return truth
@@ -62,14 +63,14 @@ def columns_of(header: list[str], wanted: list[str]) -> list[int] | None:
     if len(places) == len(wanted):
         return places
     if {"x2", "xmax", "right"} & set(names) and "x4" not in names:
-        raise ValueError(f"the columns {', '.join(header)} are corners; give x, y, width and height")
+        raise InputError(f"the columns {', '.join(header)} are corners; give x, y, width and height")
     return None
 
 
 def _box(cells: list[str], columns: list[int] | None, width: int) -> list[float]:
     if columns and len(cells) > 1:
         if len(cells) != width:
-            raise ValueError(f"{len(cells)} values under {width} columns; write nan where the target is absent")
+            raise InputError(f"{len(cells)} values under {width} columns; write nan where the target is absent")
         cells = [cells[index] for index in columns]
     elif re.fullmatch(r"m\d+", cells[0]):  # a VOT mask starts with the box around it
         cells = [cells[0][1:], *cells[1:4]]
@@ -80,7 +81,7 @@ def _box(cells: list[str], columns: list[int] | None, width: int) -> list[float]
         xs, ys = values[::2], values[1::2]
         values = [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]
     if len(values) != 4:
-        raise ValueError(f"{len(values)} values, where a box has 4 (x, y, w, h) and a polygon 8")
+        raise InputError(f"{len(values)} values, where a box has 4 (x, y, w, h) and a polygon 8")
     return values if min(values[2:]) > 0 else ABSENT
 
 
@@ -90,4 +91,4 @@ def number_of(cell: str) -> float:
             return value
     except ValueError:
         pass
-    raise ValueError(f"{cell[:30]!r} is not a number up to a million")
+    raise InputError(f"{cell[:30]!r} is not a number up to a million")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.events.channels import box_first, is_boxed
 from edge.events.model import MAX_INPUTS
 from edge_tools.tables import Table, text
@@ -38,7 +39,7 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
                 raise table.error(line, "the stream is not named")
             owners.append(numbers.setdefault(name, len(numbers)))
     if not batches:
-        raise ValueError(f"{path} has no rows under its header")
+        raise InputError(f"{path} has no rows under its header")
     values = np.concatenate(batches)
     names = {name: index for index, name in enumerate(dict.fromkeys(map(text, numbers)))}
     owner = np.array([names[text(name)] for name in numbers])[owners]
@@ -46,7 +47,7 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     if is_boxed(inputs):
         usable &= (values[:, 3:5] > 0).all(axis=1)
     if not usable.any():
-        raise ValueError(f"every row of {path} has an empty cell or an empty box; pick columns with --channels")
+        raise InputError(f"every row of {path} has an empty cell or an empty box; pick columns with --channels")
     if not usable.all():
         logging.warning("%s: left out %d rows with an empty cell or an empty box", path, (~usable).sum())
     order = np.flatnonzero(usable)[np.argsort(owner[usable], kind="stable")]
@@ -59,7 +60,7 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
     if {"x", "y", "width", "height"} <= set(table.columns) and not {"w", "h"} & {*table.columns}:
         table.columns = [{"width": "w", "height": "h"}.get(name, name) for name in table.columns]
     if absent := [name for name in inputs or () if name not in table.columns]:
-        raise ValueError(f"{table.path} has no column {absent[0]!r}")
+        raise InputError(f"{table.path} has no column {absent[0]!r}")
     names = list(inputs or (name for name in table.columns if name not in NOT_CHANNELS))
     if not inputs and (sample := [cells for _, cells in islice(table, BATCH_ROWS)]):
         columns = dict(zip(table.columns, zip(*sample, strict=True), strict=True))
@@ -67,7 +68,7 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
             logging.warning("%s: left out the columns without numbers: %s", table.path, ", ".join(wordy))
             names = [name for name in names if name not in wordy]
     if not 1 <= len(names) <= MAX_INPUTS:
-        raise ValueError(f"{table.path} has {len(names)} channels; a model takes 1 to {MAX_INPUTS}")
+        raise InputError(f"{table.path} has {len(names)} channels; a model takes 1 to {MAX_INPUTS}")
     return tuple(names)
 
 
@@ -75,7 +76,7 @@ def _stream(path: Path, name: str, rows: Doubles) -> Stream:
     if (np.diff(rows[:, 0]) < 0).any():
         rows = np.unique(rows, axis=0)  # a sheet that was sorted by another column
         if len(clashes := np.flatnonzero(np.diff(rows[:, 0]) == 0)):
-            raise ValueError(
+            raise InputError(
                 f"{path}: the time of stream {name!r} goes back, and {rows[clashes[0], 0]:g} comes twice;"
                 " give each recording its own name in the `stream` column"
             )

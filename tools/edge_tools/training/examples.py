@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.events.compiled import Compiled
 from edge.events.model import MAX_TICKS, Clock
 from edge_tools.training.streams import GRACE, Doubles, Stream, within
@@ -34,13 +35,13 @@ def time_scale(streams: list[Stream], name: str) -> tuple[Clock, float]:
     intervals = np.concatenate([np.diff(stream.times) for stream in streams])
     intervals = intervals[intervals > 0]
     if not len(intervals):
-        raise ValueError("the time never moves on in any stream")
+        raise InputError("the time never moves on in any stream")
     middle = np.percentile(intervals, 50, method="lower")
     frame_s = float(intervals[np.abs(intervals - middle) < 0.3 * middle].mean())  # times are often rounded
     length_s = float(np.median([end - start for stream in streams for _, start, end in stream.events(name)])) + frame_s
     period_s = frame_s * float(np.ceil(length_s / frame_s / TICKS))
     if not 1e-4 <= period_s <= 1e5:
-        raise ValueError(f"events of {length_s:g} s are out of range; are the times in seconds?")
+        raise InputError(f"events of {length_s:g} s are out of range; are the times in seconds?")
     fast, slow = (float(-np.expm1(-period_s / (constant * length_s))) for constant in (FAST, SLOW))
     return Clock(period_s, min(max(MIN_GAP_S, length_s / 2, 4 * period_s), MAX_TICKS * period_s), fast, slow), length_s
 

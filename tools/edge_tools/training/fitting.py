@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import InputError
 from edge.events.compiled import Compiled
 from edge.events.model import CODES, Scorer
 from edge_tools.training import mmed
@@ -36,7 +37,7 @@ class Fitting:
         for _, onset, over, _ in bounds:
             phases[onset:over] = np.linspace(0, 1, over - onset)
         if len(set(np.isnan(phases).tolist())) < 2:
-            raise ValueError("training needs both events and quiet stretches, in more than one part of the data")
+            raise InputError("training needs both events and quiet stretches, in more than one part of the data")
         columns = np.array([compiled.channels.index(name) for name in channels])
         self.encoder = fit_encoder(channels, examples.channels[np.ix_(rows, columns)], phases)
         self._reach = np.median(examples.channels[rows[phases == 0], compiled.channels.index(DISTANCE)])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.events.channels import is_boxed
 from edge_tools.tables import Table, text
 from edge_tools.training.streams import Label, Recordings, Span, Stream, within
@@ -57,7 +58,7 @@ def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = 
         if streams is None:
             names = [name for name in choices if name]
             hint = get_close_matches(label.stream[:200], names, 3) or names[:3]
-            raise ValueError(f"{label.where}: there is no stream {label.stream[:80]!r}; the data has {', '.join(hint)}")
+            raise InputError(f"{label.where}: there is no stream {label.stream[:80]!r}; the data has {', '.join(hint)}")
         _place(recordings, label, streams, guess)
     for stream in recordings.streams:
         stream.spans = _merged(stream.spans)
@@ -71,7 +72,7 @@ def _place(recordings: Recordings, label: Label, streams: list[Stream], guess: b
     if not present:
         if streams and label.start > recordings.ends_s.get(streams[0].run, -np.inf):
             first, last = min(stream.times[0] for stream in streams), max(stream.times[-1] for stream in streams)
-            raise ValueError(
+            raise InputError(
                 f"{label.where}: {label.start:g} to {label.end:g} s has no data; the stream runs from {first:g} to"
                 f" {last:g} s (a spreadsheet may have turned mm:ss into hours and minutes)"
             )
@@ -83,7 +84,7 @@ def _place(recordings: Recordings, label: Label, streams: list[Stream], guess: b
     rivals = [(stream, span) for stream, span in present if stream.times[span][0] <= earliest]
     names = ", ".join(stream.name for stream, _ in rivals)
     if len(rivals) > 1 and not ((guess or rivals[0][0].run in recordings.videos) and is_boxed(recordings.inputs)):
-        raise ValueError(f"{label.where}: there were several targets at {label.start:g} s; name one of {names}")
+        raise InputError(f"{label.where}: there were several targets at {label.start:g} s; name one of {names}")
     chosen, _ = max(rivals, key=lambda rival: rival[0].values[rival[1], :4].std(axis=0).sum())
     if len(rivals) > 1:
         logging.warning("%s: of %s, taking %s, which moved most", label.where, names, chosen.name)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge import native
+from edge.errors import InputError
 from edge_tools.training.dual import Doubles, Dual
 
 KINDS = 10  # quiet before the start; the whole event beats all; at 4 stages, the part fires and beats what came before
@@ -40,7 +41,7 @@ class Problem:
     def __init__(self, features: NDArray[np.float32], streams: Longs, pooling: Doubles) -> None:
         self.streams = np.ascontiguousarray(streams, np.int64).reshape(-1, 4)
         if (np.diff(self.streams) < 0).any() or self.streams.min() < 0 or self.streams.max() > len(features):
-            raise ValueError("a stream is out of order, or outside the features")
+            raise InputError("a stream is out of order, or outside the features")
         self.features, self.pooling = features, pooling
         self.width = len(pooling) * features.shape[1]
         self._sums = np.zeros((len(features) + 1, features.shape[1]))
@@ -60,7 +61,7 @@ class Problem:
     def search(self, weights: Doubles, bias: float, settings: Settings) -> Doubles:
         """Each stream's worst constraint of each kind: violation, μ, Δ, the part's stop, the rival's start and stop."""
         if not 1 <= settings.shortest <= settings.longest:
-            raise ValueError("the shortest segment must be from 1 to the longest")
+            raise InputError("the shortest segment must be from 1 to the longest")
         each = self.features @ weights.T.astype(np.float32)
         worth = np.zeros((len(each) + 1, 3))
         worth[1:, :2], worth[:-1, 2] = each[:, :2].cumsum(axis=0, dtype=np.float64), each[:, 2] + bias

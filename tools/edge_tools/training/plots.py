@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from edge.errors import InputError
 from edge.files import replacing
 
 PANELS = (
@@ -23,7 +24,7 @@ PANELS = (
 
 def plot_curves(path: Path, results: Sequence[Mapping[str, Any]]) -> None:
     if not results:
-        raise ValueError("there are no curves to plot without both events and quiet stretches")
+        raise InputError("there are no curves to plot without both events and quiet stretches")
     figure = Figure((12, 4), dpi=110, layout="constrained")
     for axes, (title, x, x_label, y, y_label) in zip(figure.subplots(1, 3), PANELS, strict=True):
         style = "default" if y == "f1" else "steps-post"

@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from edge.config import Config, load_config
+from edge.errors import InputError
 from edge.events.channels import box_first
 from edge.events.steps import STEP_BYTES, STEP_CHANNELS, STEP_VERSION, unpack_steps
 from edge.messages import Message
@@ -31,7 +32,7 @@ def read_recordings(
     paths = list(dict.fromkeys(file for path in paths for file in expand(path)))
     tables = [path for path in paths if path.suffix.lower() in TABLES]
     if tables and tables != paths:
-        raise ValueError("CSV streams cannot be mixed with logs or videos")
+        raise InputError("CSV streams cannot be mixed with logs or videos")
     if tables:
         return _join_tables(tables, inputs)
     runs = Runs(inputs, size)
@@ -48,9 +49,9 @@ def read_recordings(
 def expand(path: Path) -> list[Path]:
     """A folder of videos stands for them."""
     if not path.exists():
-        raise ValueError(f"there is no file or folder {path}")
+        raise InputError(f"there is no file or folder {path}")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise ValueError(f"{path} is a workbook; save it as CSV")
+        raise InputError(f"{path} is a workbook; save it as CSV")
     videos = sorted(file for file in path.glob("*") if file.suffix.lower() in VIDEO_SUFFIXES)
     return videos if videos and not segments(path) else [path]
 
@@ -61,7 +62,7 @@ def _join_tables(paths: list[Path], inputs: Sequence[str] | None) -> Recordings:
         first.streams += read_csv(path, first.inputs).streams
     name, count = Counter(stream.name for stream in first.streams).most_common(1)[0]
     if count > 1:
-        raise ValueError(f"more than one file has a stream named {name!r}, so a label could mean either")
+        raise InputError(f"more than one file has a stream named {name!r}, so a label could mean either")
     return first
 
 
@@ -90,7 +91,7 @@ def track(source: Source, config: Config) -> Iterator[Message]:
             messages, steps, replies = pipeline.step(image, time, commands, detections)
             for reply in replies:
                 if not reply["ok"]:
-                    raise ValueError(f"{source.name}: {reply['error']}")
+                    raise InputError(f"{source.name}: {reply['error']}")
             yield {**messages[0], "steps": steps}
     if source.problem:
         logging.warning("%s", source.problem)
@@ -101,7 +102,7 @@ class Runs:
 
     def __init__(self, inputs: Sequence[str] | None = None, size: tuple[int, int] | None = None) -> None:
         if foreign := [name for name in inputs or () if name not in STEP_CHANNELS]:
-            raise ValueError(f"logs and videos have no channel {foreign[0]!r}, only {', '.join(STEP_CHANNELS)}")
+            raise InputError(f"logs and videos have no channel {foreign[0]!r}, only {', '.join(STEP_CHANNELS)}")
         self._found = Recordings(tuple(inputs or STEP_CHANNELS), [], size)
         self._aliases: dict[str, set[str]] = defaultdict(set)
         self._boards: dict[str, str] = {}
@@ -113,7 +114,7 @@ class Runs:
         """A log's runs are named BOARD-RUN, or just RUN where that is enough. A video brings a `name`."""
         found, run = self._found, name
         if name in found.ends_s:
-            raise ValueError(f"two videos are named {name!r}, so a label could mean either")
+            raise InputError(f"two videos are named {name!r}, so a label could mean either")
         found.videos |= {name} if name else set()
         for message in messages:
             if message["type"] == "frame":
@@ -133,7 +134,7 @@ class Runs:
                 found.zones += msgspec.convert(message.get("zones", []), list[Zone])
             elif message["type"] == "config":
                 if message.get("steps", {}).get("version", STEP_VERSION) != STEP_VERSION:
-                    raise ValueError(f"run {run} has steps of a later format: upgrade edgetrack")
+                    raise InputError(f"run {run} has steps of a later format: upgrade edgetrack")
             elif message["start"] < message["end"]:
                 stream = run if message["target"] is None else f"{run}/{message['target']}"
                 where = f"the mark {message['name']!r} at {message['start']:g} s of run {run}"
@@ -142,7 +143,7 @@ class Runs:
     def recordings(self) -> Recordings:
         found = self._found
         if not self._steps or not found.size:
-            raise ValueError("nothing was tracked in the data; for videos, give --box or --acquire")
+            raise InputError("nothing was tracked in the data; for videos, give --box or --acquire")
         found.runs = {alias: run for alias, (run, *others) in self._aliases.items() if not others}
         found.runs |= {run: run for run in self._boards}
         columns = [STEP_CHANNELS.index(name) for name in box_first(found.inputs)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge.errors import InputError
 from edge_tools.training.measures import Measures
 
 COUNTABLE = 2  # with fewer false alarms allowed in the data than this, the threshold has to be extrapolated
@@ -13,7 +14,7 @@ def threshold_for(measures: Measures, false_per_hour: float) -> float:
     """New quiet time as long as that measured tops the k-th highest peak k times, on average."""
     peaks, allowed = measures.quiet_peaks, false_per_hour * measures.quiet_s / 3600
     if not len(peaks):
-        raise ValueError("the quiet stretches are too short to set a threshold from")
+        raise InputError("the quiet stretches are too short to set a threshold from")
     if allowed >= COUNTABLE:
         return float(np.interp(allowed, np.arange(1, len(peaks) + 1), peaks))
     tail = peaks[: TAIL + 1]

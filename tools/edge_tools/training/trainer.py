@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from edge.errors import InputError
 from edge.events.channels import is_boxed
 from edge.events.compiled import Compiled
 from edge.events.model import Encoder, Event, Scorer
@@ -65,7 +66,7 @@ class Trainer:
     ) -> None:
         count = sum(len(stream.events(name)) for stream in recordings.streams)
         if count < MIN_EVENTS:
-            raise ValueError(f"there are {count} examples of {name!r}; training needs {MIN_EVENTS}, and 20 do better")
+            raise InputError(f"there are {count} examples of {name!r}; training needs {MIN_EVENTS}, and 20 do better")
         self.name, self.zone, self._false_per_hour = name, zone, false_per_hour
         self.clock, self.length_s = time_scale(recordings.streams, name)
         if is_boxed(recordings.inputs):
@@ -91,7 +92,7 @@ class Trainer:
     def train(self) -> Trained:
         best = self._choose()
         if (z := best.measures.chance_z(self.length_s)) < MIN_Z:
-            raise ValueError(
+            raise InputError(
                 f"nothing could be learned about {self.name!r}: unseen examples score much like quiet stretches"
                 f" (z = {z:.1f}, and {MIN_Z:g} is needed). Check the times of the labels, or add examples"
             )
@@ -146,7 +147,7 @@ class Trainer:
     def _measure(self, scored: list[Scored]) -> Measures:
         measures = Measures(scored, self.name, self.hold_s, self._unseen)
         if not measures.has_curves:
-            raise ValueError(f"training needs quiet stretches before the examples of {self.name!r}, and there are none")
+            raise InputError(f"training needs quiet stretches before the examples of {self.name!r}, and there are none")
         return measures
 
     def _sample(self, pieces: list[Piece]) -> None:
@@ -154,7 +155,7 @@ class Trainer:
         events = [piece for piece in shuffled if piece.onset < piece.over]
         quiet = [piece for piece in shuffled if piece.onset == piece.over]
         if not any(piece.first < piece.onset for piece in pieces):
-            raise ValueError(
+            raise InputError(
                 f"training needs quiet stretches between the examples of {self.name!r}, and there are none"
             )
         share = min(1, WIDE / len(self.compiled.channels))
