@@ -1,6 +1,7 @@
 """Train the demo's model on random flights, as the tracker sees them. The demo's own flight is not among them."""
 
 import sys
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -24,7 +25,7 @@ def main() -> None:
     for seed in range(FLIGHTS):
         flights[str(seed)] = flight = random_flight(seed, FLIGHT_S, dive_every_s=18, cloud_every_s=16)
         source = Demo(flight)
-        runs.add(track(source, Config(boxes=source.boxes)), name=str(seed))
+        runs.add_video(track(source, Config(boxes=source.boxes)), Path(str(seed)))
     recordings = runs.recordings()
     for stream in recordings.streams:
         flight = flights[stream.run]

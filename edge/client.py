@@ -28,9 +28,13 @@ _encode = msgspec.json.Encoder(enc_hook=lambda array: array.tolist()).encode
 class Client:
     """A connection that comes back by itself when the service does. Read from one thread; any may `close` it."""
 
-    def __init__(self, path: PathLike | None = None, *, reconnect: bool = True) -> None:
-        """Without a path: the user's socket, else the service's. Without `reconnect`, iterating ends with the run."""
+    def __init__(self, path: PathLike | None = None, *, camera: str | None = None, reconnect: bool = True) -> None:
+        """Without a path: the user's socket for this camera, else the service's.
+
+        Without `reconnect`, iterating ends with the run.
+        """
         self.path = None if path is None else Path(path)
+        self.camera = None if camera is None else places.camera_name(camera)
         self.hello: Message | None = None
         self._reconnect, self._closed = reconnect, False
         self._peer: socket.socket | None = None
@@ -39,11 +43,16 @@ class Client:
         self._lines: deque[bytes] = deque()
         self._newest, self._asked, self._heard_at = Newest(), False, 0.0
         if not self._connect() and not reconnect:
-            raise ConnectionError(f"no edgetrack is running at {' or '.join(map(str, self._paths()))}")
+            raise ConnectionError(f"no edgetrack is running at {' or '.join(map(str, self._paths()))}{self.hint()}")
 
     @property
     def connected(self) -> bool:
         return self._peer is not None
+
+    def hint(self) -> str:
+        """For someone who finds none running: the cameras that they may have meant."""
+        others = [] if self.path else [name for name in places.running_cameras() if name != self.camera]
+        return f"; --camera can name {', '.join(others)}" if others else ""
 
     def __iter__(self) -> Iterator[Message]:
         while (message := self.receive()) is not None:
@@ -95,7 +104,9 @@ class Client:
 
     def command(self, command: str, timeout_s: float = 10.0, **arguments: Any) -> Message:
         """Send a command, such as `command("track", box=[10, 20, 60, 80])`. A refusal raises ValueError."""
-        with Client(self.path, reconnect=False) as line:  # its own, so that no message is taken from this one
+        with Client(
+            self.path, camera=self.camera, reconnect=False
+        ) as line:  # its own, so that no message is taken from this one
             answer = line._ask({"command": command, **arguments}, timeout_s)
         if not answer["ok"]:
             raise InputError(answer["error"])
@@ -126,7 +137,7 @@ class Client:
         raise ConnectionError("edgetrack stopped before it answered")
 
     def _paths(self) -> list[Path]:
-        return [self.path] if self.path else [places.user_socket(), places.SERVICE_SOCKET]
+        return [self.path] if self.path else [places.user_socket(self.camera), places.service_socket(self.camera)]
 
     def _connect(self) -> bool:
         for path in self._paths():

@@ -10,11 +10,12 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from edge import checking
+from edge.addresses import redact
 from edge.errors import InputError
 from edge.files import PathLike, read_small
 from edge.known_models import known_name
 from edge.settings.acquire import AcquireConfig
-from edge.settings.camera import CameraConfig, is_camera, redact
+from edge.settings.camera import CameraConfig, is_camera
 from edge.settings.limits import MAX_TARGETS, USUAL_TARGETS
 from edge.settings.outputs import ClipsConfig, PageConfig
 from edge.settings.zones import MAX_ZONES, Coordinate, Zone

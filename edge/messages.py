@@ -16,7 +16,9 @@ class Hello(TypedDict):
     type: Literal["hello"]
     protocol: int
     board: str
-    run: int
+    run: int  # counted in its log folder
+    run_id: NotRequired[str]  # no other run has it; there is none without a log
+    camera: NotRequired[str]  # if it has a name
     source: str
     size: list[int] | None  # width and height; None until the first frame
     zones: list[dict[str, Any]]  # in pixels of `size`
@@ -95,6 +97,7 @@ class Status(TypedDict):
     time: float
     wall: float  # seconds since 1970; only a label, since a board has no clock battery
     taken: float  # when the frame of `time` was taken, on the system's monotonic clock
+    slept: NotRequired[float]  # seconds that the machine has been suspended for, which that clock leaves out
     fps: float  # frames handled a second of real time, since the last status
     frame_ms: float  # mean time spent on one of them
     worst_ms: float
@@ -144,6 +147,13 @@ class LoggedConfig(TypedDict):
     drawn: list[str]
     versions: dict[str, str]
     steps: dict[str, Any]  # the version and the channel names of the step features
+
+
+class Idle(TypedDict):
+    """Only in the log: a run of frames without targets, which differ only in their numbers and times."""
+
+    first: Frame
+    gaps_us: list[int]
 
 
 Published = Frame | Event | Status | Mark

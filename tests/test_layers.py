@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 BASE = {
     f"edge.{name}"
     for name in [
+        "addresses",
         "checking",
         "detections",
         "errors",
@@ -24,7 +25,7 @@ BASE = {
     ]
 }
 MAY_IMPORT = {
-    "edge/settings": {"edge.errors"},
+    "edge/settings": {"edge.addresses", "edge.errors", "edge.places"},
     "edge/config.py": BASE,
     "edge/follow": BASE,
     "edge/detect": BASE,

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from mcap.writer import IndexType, Writer
+from mcap.writer import Writer
 
 from edge.messages import Message
 from edge.outputs.log import layout, salvage
+from edge.outputs.log.schemas import register
 
 _INTEGER, _STRING = {"type": "integer"}, {"type": "string"}
 PICTURE_SCHEMA = {
@@ -40,12 +41,11 @@ class ClipFile:
     def __init__(self, path: Path, hello: Message, start_s: float) -> None:
         self.start_s = start_s
         self._file = path.open("xb")
-        writer: Any = Writer(self._file, index_types=IndexType.CHUNK)
+        writer: Any = Writer(self._file)
         self._writer = writer
         writer.start(library=f"edgetrack clip {layout.FORMAT}")
-        heading = writer.register_schema("edgetrack.hello", "jsonschema", b'{"type":"object"}')
+        self._add(register(writer, "hello"), start_s, hello)
         picture = writer.register_schema("foxglove.CompressedImage", "jsonschema", msgspec.json.encode(PICTURE_SCHEMA))
-        self._add(writer.register_channel("hello", "json", heading), start_s, hello)
         writer.register_channel("picture", "json", picture)
         writer.flush()
 

@@ -12,7 +12,8 @@ from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs import Output
 from edge.outputs.clip_file import ClipFile
-from edge.outputs.log import clip_name
+from edge.outputs.log import RunName
+from edge.outputs.log.names import CLIP
 from edge.outputs.pictures import Picture, Recent, encode, shrunk
 from edge.settings.outputs import ClipsConfig
 
@@ -31,13 +32,12 @@ class Clips(Output):
         self,
         config: ClipsConfig,
         folder: Path,
-        board: str,
-        run: int,
+        run: RunName,
         make_room: Callable[[int], bool],
         lossless: bool = False,
     ) -> None:
         self._config, self._lossless, self._make_room = config, lossless, make_room
-        self._paths = (folder / clip_name(board, run, number) for number in count())
+        self._paths = (folder / run.file_name(number, CLIP) for number in count())
         self._hello: Message = {}
         self._tracking: set[int] = set()
         self._due = self._keep_until = -math.inf

@@ -14,6 +14,7 @@ from edge import places
 from edge.events.steps import STEP_CHANNELS, STEP_VERSION
 from edge.messages import PROTOCOL
 from edge.outputs import Output
+from edge.outputs.log.names import RunName
 from edge.outputs.log.writer import LogWriter
 from edge.outputs.socket import SocketServer
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 class Hub:
     def __init__(self, config: Config, submit: Callable[..., None]) -> None:
-        self.board, self.run = places.board_id(), 0
+        self.run, camera = RunName(places.board_id(), 0), config.camera.name
         self.log: LogWriter | None = None
         self._config, self._submit = config, submit
         self._outputs: list[Output] = []  # all but the log, which only queues; the socket leads, as its readers wait
@@ -35,15 +36,15 @@ class Hub:
         self.hello: Message = {}
         self.published = 0
         if config.log:
-            folder = places.user_log() if config.log is True else Path(config.log)
-            self.log = LogWriter(folder, self.board, round(config.log_quota_mb * 1e6))
-            self.run, self._places["log"] = self.log.run, str(self.log.folder)
+            folder = places.user_log(camera) if config.log is True else Path(config.log)
+            self.log = LogWriter(folder, self.run.board, round(config.log_quota_mb * 1e6))
+            self.run, self._places["log"] = self.log.disk.run, str(self.log.folder)
 
     def start(self, lossless: bool) -> None:
         """Open the rest, once there is a Runtime to obey their commands. `lossless` outputs may hold a frame back."""
         config = self._config
         if config.socket:
-            path = places.user_socket() if config.socket is True else Path(config.socket)
+            path = places.user_socket(config.camera.name) if config.socket is True else Path(config.socket)
             self._outputs.append(SocketServer(path, self._submit, self.hello))
             self._places["socket"] = str(path.absolute())
         if config.page.enabled:
@@ -54,7 +55,7 @@ class Hub:
         if config.clips.enabled and self.log:
             from edge.outputs.clips import Clips
 
-            self.add(Clips(config.clips, self.log.folder, self.board, self.run, self.log.disk.make_room, lossless))
+            self.add(Clips(config.clips, self.log.folder, self.run, self.log.disk.make_room, lossless))
 
     def add(self, output: Output) -> None:
         """Hand this output every message from now on, and close it with the others."""
@@ -82,14 +83,18 @@ class Hub:
         hello: Hello = {
             "type": "hello",
             "protocol": PROTOCOL,
-            "board": self.board,
-            "run": self.run,
+            "board": self.run.board,
+            "run": self.run.number,
             "source": source,
             "size": list(size) if size else None,
             "zones": msgspec.json.decode(msgspec.json.encode(zones)),
             "drawn": drawn,
             "models": [{"name": event.name, "threshold": event.threshold} for event in events],
         }
+        if self.run.id:
+            hello["run_id"] = self.run.id
+        if self._config.camera.name:
+            hello["camera"] = self._config.camera.name
         self.hello = dict(hello)
         for output in self._outputs:
             output.publish([self.hello], None)

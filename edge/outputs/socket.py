@@ -201,4 +201,4 @@ def _clear_stale(path: Path) -> None:
             return
         except BlockingIOError:
             pass
-    raise OSError("another edgetrack is using it; give this one its own --socket")
+    raise OSError("another edgetrack is using it; give this one a name with --camera, or its own --socket")

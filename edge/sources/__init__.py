@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import to_builtins
 
+from edge.addresses import redact
 from edge.checking import convert
 from edge.errors import InputError
-from edge.settings.camera import CameraConfig, is_camera, redact
+from edge.settings.camera import CameraConfig, is_camera
 from edge.sources.camera import open_camera
 
 if TYPE_CHECKING:

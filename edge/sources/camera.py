@@ -3,13 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from edge.settings.camera import PI_CAMERA, URL, CameraConfig, redact
+from edge.addresses import URL, redact
+from edge.settings.camera import PI_CAMERA, CameraConfig
 
 if TYPE_CHECKING:
     from edge.sources.live import LiveSource
 
-DEFAULT_SIZE = (640, 480)
-DEFAULT_FPS = 30.0
 SILENT = "no picture is arriving"
 
 

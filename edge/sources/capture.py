@@ -7,8 +7,7 @@ from time import monotonic
 
 import cv2
 
-from edge.settings.camera import CameraConfig
-from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE
+from edge.settings.camera import DEFAULT_FPS, DEFAULT_SIZE, CameraConfig
 from edge.sources.live import PATIENCE_S, Frames
 from edge.sources.shape import shaped
 

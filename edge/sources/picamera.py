@@ -11,8 +11,7 @@ from typing import Any
 import cv2
 
 from edge.geometry import Image
-from edge.settings.camera import CameraConfig
-from edge.sources.camera import DEFAULT_FPS, DEFAULT_SIZE
+from edge.settings.camera import DEFAULT_FPS, DEFAULT_SIZE, CameraConfig
 from edge.sources.live import PATIENCE_S, Driver, Frames
 from edge.sources.shape import shaped
 

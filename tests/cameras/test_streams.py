@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.settings.camera import is_camera, redact
+from edge.addresses import redact
+from edge.settings.camera import is_camera
 from edge.sources import capture
 
 
@@ -43,7 +44,7 @@ def test_a_missing_device_is_waited_for(camera, until):
     [
         ("rtsp://admin:p@ss/w#rd@cam.example:554/live", "rtsp://***@cam.example:554/live"),
         ("http://cam.example/video.cgi?user=a&pwd=b", "http://cam.example/video.cgi?***"),
-        ("rtsp://cam.example/user=a_password=b_channel=1", "rtsp://cam.example/user=a_password=***"),
+        ("rtsp://cam.example/user=a_password=b_channel=1", "rtsp://cam.example/***"),
         ("rtsp://cam.example/live", "rtsp://cam.example/live"),
         ("clips/a@b?.mp4", "clips/a@b?.mp4"),
     ],

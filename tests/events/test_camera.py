@@ -1,6 +1,7 @@
 """From pictures to a model and back, through the real tracker and log."""
 
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -115,4 +116,4 @@ def test_a_log_without_what_is_asked_for_says_so(cli, tmp_path, command):
 
 def test_steps_of_a_later_format_are_not_misread():
     with pytest.raises(ValueError, match="later format"):
-        Runs().add([{"type": "config", "steps": {"version": 2}}])
+        Runs().add_video([{"type": "config", "steps": {"version": 2}}], Path("a"))

@@ -165,7 +165,7 @@ def test_scrubbing_a_log_shows_clips_and_trails_and_saves_labels(launch, visit, 
     drag(page, on_timeline(page, 0.2, row=3), on_timeline(page, 0.3, row=3))
     expect(page.locator("#labels li")).to_contain_text(["=1+1"])
     _, (stream, name, start, end) = csv.reader((tmp_path / "labels.csv").read_text("utf-8-sig").splitlines())
-    assert (stream, name) == (f"{walked[1][0]['board']}-1/1", "'=1+1")
+    assert (stream, name) == (f"{walked[1][0]['board']}-1-{walked[1][0]['run_id']}/1", "'=1+1")
     assert (float(start), float(end)) == pytest.approx((2, 3), abs=0.05)
     page.get_by_label("Remove label").click()
     expect(page.locator("#labels li")).to_have_count(0)

@@ -12,8 +12,9 @@ from edge.outputs import clips as clips_module
 from edge.outputs import pictures
 from edge.outputs.clip_file import read_clip
 from edge.outputs.clips import Clips
-from edge.outputs.log import clips
+from edge.outputs.log import RunName
 from edge.settings.outputs import ClipsConfig
+from tests.runtime.rig import clips
 
 CONFIG = ClipsConfig(enabled=True, before_s=1, after_s=1)
 BLANK = np.zeros((16, 16, 3), np.uint8)
@@ -57,7 +58,7 @@ def test_a_closed_clip_opens_in_the_mcap_library(walked):
 @given(events=st.sets(st.integers(0, 299), max_size=12), loss=st.integers(1, 299))
 def test_all_that_is_near_an_event_or_a_loss_is_kept_once_and_nothing_else(tmp_path_factory, events, loss):
     folder = tmp_path_factory.mktemp("clips")
-    output = Clips(CONFIG, folder, "0000000a", 1, lambda _: True, lossless=True)
+    output = Clips(CONFIG, folder, RunName("0000000a", 1), lambda _: True, lossless=True)
     feed(output, range(300), events, lost=range(loss, 300))
     output.close()
     kept = [round(time * 10) for time in times_in(folder)]
@@ -89,7 +90,7 @@ def test_clips_stay_within_the_quota_and_go_before_the_events(walk, tmp_path):
 
 def test_a_stalled_disk_holds_up_no_frame_and_is_reported(tmp_path, until):
     stalled, freed = threading.Event(), threading.Event()
-    output = Clips(CONFIG, tmp_path, "0000000a", 1, lambda _: stalled.set() or freed.wait(60))
+    output = Clips(CONFIG, tmp_path, RunName("0000000a", 1), lambda _: stalled.set() or freed.wait(60))
     frames = iter(range(10**6))
     until(lambda: feed(output, [next(frames)], events=range(10**6)) or stalled.is_set())
     feed(output, [next(frames) for _ in range(1000)], events=range(10**6))
@@ -103,7 +104,7 @@ def test_a_full_disk_is_reported_and_clips_resume(tmp_path, until, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    output = Clips(CONFIG, tmp_path, "0000000a", 1, lambda _: True, lossless=True)
+    output = Clips(CONFIG, tmp_path, RunName("0000000a", 1), lambda _: True, lossless=True)
     with monkeypatch.context() as patch:
         patch.setattr(clips_module, "ClipFile", full)
         feed(output, range(60), events=[10])

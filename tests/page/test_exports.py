@@ -132,6 +132,7 @@ def test_the_viewer_shows_the_source_and_grows_with_a_log_being_written(filmed, 
     camera(walk.image, boxes=[walk.box(0)])
     until(lambda: any(file.stat().st_size for file in (tmp_path / "log").glob("*.mcap")))
     with closing(Viewer(Selection(tmp_path / "log").runs, None, tmp_path / "labels.csv")) as viewer:
+        key = fetch(viewer.url, "about")[1]["runs"][0]["key"]
         first = until(lambda: fetch(viewer.url, f"overview?run={key}")[1]["tracks"])
         later = until(lambda: (tracks := fetch(viewer.url, f"overview?run={key}")[1]["tracks"]) != first and tracks)
     assert len(later) == 1 and later[0][1] > first[0][1]

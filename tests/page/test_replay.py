@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edge
-from edge.outputs.log import segments
 from edge.sources import Source
 from edge_tools import cli
 from edge_tools.commands.replay import _seconds
 from edge_tools.replay.wording import clock
+from tests.runtime.rig import segments
 
 
 def parsed(output):

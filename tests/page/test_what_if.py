@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import edge
 from edge.events.model import load_model
-from edge.outputs.log import segments
 from edge.sources.demo import MODEL, Scene
 from edge_tools.replay.changes import compare
 from edge_tools.replay.summary import Episode
+from tests.runtime.rig import segments
 
 
 def zone(name, left, right):
@@ -23,7 +23,9 @@ def zone(name, left, right):
 
 def without_timings(output):
     messages = map(json.loads, output.splitlines())
-    return [message["seq"] if message["type"] == "status" else message | {"wall": 0} for message in messages]
+    return [
+        message["seq"] if message["type"] == "status" else message | {"wall": 0, "run_id": ""} for message in messages
+    ]
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,8 @@ def home(monkeypatch):
     with tempfile.TemporaryDirectory(prefix="edge") as folder:
         monkeypatch.setenv("XDG_RUNTIME_DIR", folder)
         monkeypatch.setenv("XDG_STATE_HOME", folder)
-        monkeypatch.setattr("edge.places.SERVICE_SOCKET", Path(folder) / "service.sock")
+        monkeypatch.setattr("edge.places.SERVICE_SOCKET", Path(folder) / "run/edgetrack/edgetrack.sock")
+        monkeypatch.setattr("edge.places.SERVICE_LOG", Path(folder) / "service/log")
         yield Path(folder)
 
 

@@ -14,8 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import edge
-from edge.outputs.log import segments
-from tests.runtime.rig import BOX, first, start_service, until
+from tests.runtime.rig import BOX, first, segments, start_service, until
 
 
 def cut_the_power(folder, after_s, once_synced=False):
@@ -38,7 +37,7 @@ def cut_the_power(folder, after_s, once_synced=False):
     with suppress(FileNotFoundError):
         synced = dict(map(int, line.split()) for line in (folder / "synced").read_text().splitlines())
         (folder / "synced").unlink()
-    if own := [segment.path for segment in segments(folder / "log") if segment.run == run]:
+    if own := [segment.path for segment in segments(folder / "log") if segment.run.number == run]:
         for path in own:
             os.truncate(path, synced.get(path.stat().st_ino, 0))
         logged = [message for message in edge.read_log(folder / "log", run=run) if "seq" in message]

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.outputs.log import find_runs, holds_log
+from edge.outputs.log.names import parse
 from edge.outputs.log.writer import LogWriter
 
 ROOT = Path(__file__).parents[2]
@@ -108,3 +110,11 @@ def write_log(folder, messages, quota_bytes=10**9, board=HELLO["board"]):
         log.publish([message], None)
     log.close()
     return log
+
+
+def segments(folder):
+    return [segment for run in find_runs([folder]) for segment in run.segments] if holds_log(folder) else []
+
+
+def clips(folder):
+    return sorted(parse(path) for path in folder.rglob("*-clip.mcap"))

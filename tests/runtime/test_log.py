@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from mcap.reader import make_reader
 
 import edge
-from edge.outputs.log import clip_name, segments, writer
+from edge.outputs.log import writer
 from edge.outputs.log.folder import LogFolder
-from edge.outputs.log.names import EVENTS, PLAIN, segment_name
-from tests.runtime.rig import HELLO, environment, made_up_frames, of_type, until, write_log
+from edge.outputs.log.names import CLIP, EVENTS, PLAIN, RunName
+from tests.runtime.rig import HELLO, environment, made_up_frames, of_type, segments, until, write_log
 
 BOARD = HELLO["board"]
 
@@ -133,23 +133,30 @@ def test_a_runs_number_is_not_used_again_when_its_segments_are_moved_away(tmp_pa
 
 
 def test_the_quota_holds_and_takes_only_our_oldest_plain_segments(tmp_path):
-    others = ["notes.txt", "holiday.mcap", segment_name("0000bbbb", 1, 1), segment_name(BOARD, 1, 1) + ".bak"]
+    others = ["notes.txt", "holiday.mcap", RunName("0000bbbb", 1).file_name(1), RunName(BOARD, 1).file_name(1) + ".bak"]
+    others.append(RunName(BOARD, 1).file_name(1).replace(".", " (kept)."))
     for name in others:
         (tmp_path / name).write_bytes(b"theirs")
     messages = made_up_frames(12_000, events=[10])
     write_log(tmp_path, messages, quota_bytes=200_000)
     assert 120_000 < size(tmp_path) <= 200_000
     assert all((tmp_path / name).read_bytes() == b"theirs" for name in others)
-    left = list(edge.read_log(tmp_path, board=BOARD))
+    left = list(edge.read_log(tmp_path, board=BOARD, run=1))
     assert of_type("event", left) == of_type("event", messages)
     assert left[-1000:] == messages[-1000:]
     assert messages[3000] not in left
 
 
 def test_clips_go_first_and_events_last_but_the_newest_of_each_are_spared(tmp_path):
-    order = [clip_name(BOARD, 2, n) for n in (1, 2)] + [segment_name(BOARD, 1, n, PLAIN) for n in (5, 6)]
-    order += [segment_name(BOARD, 1, n, EVENTS) for n in (1, 2)]
-    newest = [clip_name(BOARD, 2, 3), segment_name(BOARD, 1, 7), segment_name(BOARD, 1, 3, EVENTS)]
+    order = [RunName(BOARD, 2).file_name(n, CLIP) for n in (1, 2)] + [
+        RunName(BOARD, 1).file_name(n, PLAIN) for n in (5, 6)
+    ]
+    order += [RunName(BOARD, 1).file_name(n, EVENTS) for n in (1, 2)]
+    newest = [
+        RunName(BOARD, 2).file_name(3, CLIP),
+        RunName(BOARD, 1).file_name(7),
+        RunName(BOARD, 1).file_name(3, EVENTS),
+    ]
     for name in order + newest:
         (tmp_path / name).write_bytes(bytes(1000))
     folder = LogFolder(tmp_path, BOARD, 10_000)
@@ -158,7 +165,7 @@ def test_clips_go_first_and_events_last_but_the_newest_of_each_are_spared(tmp_pa
         assert folder.make_room(1000 * gone)
         assert {path.name for path in tmp_path.glob("*.mcap")} == {*order[gone:], *newest}
     folder.segment_bytes = 0
-    (tmp_path / segment_name(BOARD, 1, 4, EVENTS)).write_bytes(bytes(500))
+    (tmp_path / RunName(BOARD, 1).file_name(4, EVENTS)).write_bytes(bytes(500))
     assert not folder.make_room(9000)
 
 

@@ -55,7 +55,7 @@ def test_the_log_also_holds_the_steps_the_commands_and_what_was_in_force(runtime
     play(runtime, range(3))
     runtime.close()
     config, *rest = edge.read_log(home / "log", types={"config", "command", "frame", "steps"})
-    assert (config["format"], config["config"]["method"], config["versions"]["numpy"]) == (1, "dlcs", np.__version__)
+    assert (config["format"], config["config"]["method"], config["versions"]["numpy"]) == (2, "dlcs", np.__version__)
     assert 2 * len(config["steps"]["channels"]) == STEP_BYTES
     assert [len(frame["steps"][1]) for frame in of_type("frame", rest)] == [STEP_BYTES] * 3
     assert [(one["command"]["box"], one["reply"]["target"]) for one in of_type("command", rest)] == [(BOX, 1)]

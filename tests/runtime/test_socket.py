@@ -107,7 +107,7 @@ def test_latest_gives_no_old_frame_once_the_camera_or_the_service_has_stopped(ho
 def test_a_client_waits_for_the_service_and_survives_its_restart(home):
     with edge.Client() as client:
         assert client.receive(0.01) is None
-        for run, name in enumerate(["edgetrack.sock", "service.sock"]):
+        for run, name in enumerate(["edgetrack.sock", "run/edgetrack/edgetrack.sock"]):
             with serve(home / name, {**HELLO, "run": run}):
                 assert client.receive(60)["run"] == run
 

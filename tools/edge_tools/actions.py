@@ -13,7 +13,7 @@ import msgspec
 
 from edge.errors import InputError
 from edge.messages import Message
-from edge_tools.narrator import event_name, kind_of
+from edge_tools.narrator import event_name, kind_of, run_of
 
 ZONE_EVENTS = ("enter", "leave", "cross", "approach", "linger")
 MAX_RUNNING, MAX_WAITING = 8, 256
@@ -31,7 +31,7 @@ class Triggers:
         self._problems: list[str] = []
         self._told: deque[tuple[object, ...]] = deque(maxlen=4096)
         self._under_way: list[Message] = []
-        self._run: tuple[str, int] | None = None
+        self._run: object = None
 
     def check(self, message: Message | None, now: float) -> list[Message]:
         fired = self._read(message, now) if message else []
@@ -53,8 +53,8 @@ class Triggers:
 
     def _read(self, message: Message, now: float) -> list[Message]:
         match message.get("type"):
-            case "hello" if self._run != (message["board"], message["run"]) or not message["run"]:
-                self._run, self._problems = (message["board"], message["run"]), []
+            case "hello" if self._run != run_of(message) or not message["run"]:
+                self._run, self._problems = run_of(message), []
                 self._told.clear()
             case "event" if message["phase"] == "start":
                 return self._new([message])

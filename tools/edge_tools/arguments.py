@@ -3,8 +3,13 @@
 import argparse
 import math
 import re
+from typing import TYPE_CHECKING
 
 from edge.errors import InputError
+from edge.places import camera_name
+
+if TYPE_CHECKING:
+    from edge.client import Client
 
 
 def box(text: str) -> list[float]:
@@ -17,16 +22,31 @@ def box(text: str) -> list[float]:
     return numbers
 
 
+def add_camera(parser: argparse._ActionsContainer, purpose: str = "one of several cameras on this board") -> None:
+    parser.add_argument("--camera", type=_camera, metavar="NAME", help=purpose)
+
+
 def add_socket(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--socket", metavar="PATH", help="by default the user's, else the service's")
+    add_camera(parser)
 
 
-def socket_path(args: argparse.Namespace) -> str | None:
-    if args.socket or not args.config:
-        return args.socket or None
-    from edge.config import load_config
+def connect(args: argparse.Namespace, reconnect: bool) -> "Client":
+    from edge.client import Client
 
-    configured = load_config(args.config).socket
-    if configured is False:
-        raise InputError(f"{args.config} turns the socket off")
-    return None if configured is True else configured
+    path, camera = args.socket or None, args.camera
+    if args.config and not path:
+        from edge.config import load_config
+
+        config = load_config(args.config)
+        if config.socket is False:
+            raise InputError(f"{args.config} turns the socket off")
+        path, camera = None if config.socket is True else config.socket, camera or config.camera.name
+    return Client(path, camera=camera, reconnect=reconnect)
+
+
+def _camera(text: str) -> str:
+    try:
+        return camera_name(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from edge.errors import InputError
+from edge_tools.failure import OneLine, explain
 
 COMMANDS = {
     "run": "follow targets in a camera, video or folder of images",
@@ -25,22 +26,12 @@ COMMANDS = {
     "bench": "time the tracker on this machine",
     "doctor": "check the camera, the installation and the config",
 }
-EXTRAS = {
-    "onnxruntime": "onnx",
-    "scipy": "tools",
-    "daqp": "tools",
-    "sklearn": "tools",
-    "tqdm": "tools",
-    "matplotlib": "tools",
-    "pyarrow": "parquet",
-    "distributed": "dask",
-}
 OPENCV_SETTINGS = {
     "OPENCV_LOG_LEVEL": "OFF",  # our sources say what is wrong in one line
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
     "OPENCV_IO_MAX_IMAGE_PIXELS": str(8192 * 8192),  # refused by the header, before any memory is taken
 }
-MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 class Parser(argparse.ArgumentParser):
@@ -53,11 +44,16 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    logging.basicConfig(format="%(message)s")
+    words = list(sys.argv[1:] if argv is None else argv)
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # closed by the shell; the next file to be opened would get its descriptor
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    (warnings := logging.StreamHandler()).setFormatter(OneLine())
+    logging.basicConfig(handlers=[warnings])
     for name, value in OPENCV_SETTINGS.items():
         os.environ.setdefault(name, value)
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(words)
         sys.stdout.flush()
         return status
     except BrokenPipeError:
@@ -65,17 +61,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except ModuleNotFoundError as error:
-        extra = EXTRAS.get((error.name or "").partition(".")[0])
-        if extra is None:
+    except Exception as error:
+        if sys.flags.dev_mode:
             raise
-        cause = f"this needs {error.name}; in edgetrack's source folder, run: pip install '.[{extra}]'"
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except ValueError as error:
-        cause = str(error)
-    print("edgetrack:", " ".join(cause.splitlines()), file=sys.stderr)
-    return MISTAKE
+        line, status = explain(error, words)
+        print("edgetrack:", line, file=sys.stderr)
+        return status
 
 
 def _dispatch(words: list[str]) -> int:

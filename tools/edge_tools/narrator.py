@@ -16,7 +16,7 @@ MOMENTARY = ("cross", "leave")  # their `end` comes with their `start`
 
 def printable(text: object) -> str:
     """Names come from users, and must not steer a terminal or forge a line in the journal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", str(text))
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", "?", str(text))
 
 
 def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool) -> None:
@@ -55,6 +55,10 @@ def event_name(event: Message) -> str:
     return f"{event['name']}:{event['zone']}" if event.get("zone") else str(event["name"])
 
 
+def run_of(hello: Message) -> object:
+    return hello["board"], hello["run"], hello.get("run_id")
+
+
 class Narrator:
     def __init__(self) -> None:
         self.events: Counter[str] = Counter()
@@ -62,7 +66,7 @@ class Narrator:
         self._states: list[tuple[int, str]] = []
         self.counts: dict[str, dict[str, int]] = {}
         self._problems: list[str] = []
-        self._run: tuple[str, int] | None = None
+        self._run: object = None
 
     def tell(self, message: Message) -> list[str]:
         kind = message.get("type")
@@ -90,9 +94,10 @@ class Narrator:
         return [printable(f"{message['time']:8.2f} s  {line}") for line in lines]
 
     def _hello(self, hello: Message) -> str:
-        if self._run != (hello["board"], hello["run"]):
-            self._run, self._states, self._problems = (hello["board"], hello["run"]), [], []
-        parts = [hello["source"], "×".join(map(str, hello["size"] or ["no picture yet"]))]
+        if self._run != run_of(hello):
+            self._run, self._states, self._problems = run_of(hello), [], []
+        parts = [f"camera {hello['camera']}"] if "camera" in hello else []
+        parts += [hello["source"], "×".join(map(str, hello["size"] or ["no picture yet"]))]
         for key in ("zones", "models"):
             if hello.get(key):
                 parts.append(f"{key}: {' '.join(one['name'] for one in hello[key])}")

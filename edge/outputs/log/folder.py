@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from edge.errors import InputError
 from edge.files import write_atomically
-from edge.outputs.log.names import CLIP, EVENTS, PLAIN, Segment, parse, segment_name, size_of
+from edge.outputs.log.names import CLIP, EVENTS, PLAIN, RunName, Segment, parse
 
 SEGMENT_BYTES = 4 << 20
 RESERVE_BYTES = 64 << 20  # left free for the rest of the system; on a tiny disk, a twentieth of it
@@ -22,10 +22,10 @@ _WORTH = {CLIP: 0, PLAIN: 1, EVENTS: 2}
 
 class LogFolder:
     def __init__(self, path: Path, board: str, quota_bytes: int) -> None:
-        self.path, self.board, self.quota_bytes = path.absolute(), board, quota_bytes
+        self.path, self.quota_bytes = path.absolute(), quota_bytes
         self.segment_bytes = min(SEGMENT_BYTES, quota_bytes // 20)
         self.shortage: str | None = None
-        self.run = 1
+        self.run = RunName(board, 1, os.urandom(6).hex())
         self._counter = self.path / f".{board}.run"  # so that moving the segments away does not reuse a number
         self._lock: int | None = None
         self._pruning = threading.Lock()
@@ -37,7 +37,8 @@ class LogFolder:
             self._claim()
             if not os.access(path, os.W_OK, effective_ids=True) and not os.statvfs(path).f_flag & os.ST_RDONLY:
                 raise PermissionError(errno.EACCES, "no permission to write the log here", str(path))
-            self.run = 1 + max([self._counted(), *(segment.run for segment in self._own())])
+            last = max([self._counted(), *(segment.run.number for segment in self._own())])
+            self.run = self.run._replace(number=last + 1)
         except OSError as error:
             if error.errno not in _PASSING:
                 self.release()
@@ -50,20 +51,20 @@ class LogFolder:
         self.make_room(0)
         self.count_run()
         self._number += 1
-        path = self.path / segment_name(self.board, self.run, self._number)
+        path = self.path / self.run.file_name(self._number)
         file = path.open("xb")
         self._current = parse(path)
         return file
 
     def count_run(self) -> None:
-        if self._counted() < self.run:
-            write_atomically(self._counter, b"%d\n" % self.run)
+        if self._counted() < self.run.number:
+            write_atomically(self._counter, b"%d\n" % self.run.number)
 
-    def treasure(self) -> None:
+    def mark_has_events(self) -> None:
         """Rename the open segment as one that holds events or marks."""
         with self._pruning:
             if self._current and self._current.kind == PLAIN:
-                self._current = parse(self._current.path.rename(self.path / segment_name(*self._current[:3], EVENTS)))
+                self._current = parse(self._current.path.rename(self.path / self.run.file_name(self._number, EVENTS)))
 
     def discard(self) -> None:
         """Take back the segment just created."""
@@ -75,7 +76,7 @@ class LogFolder:
     def make_room(self, extra_bytes: int) -> bool:
         """Delete what is worth least until the open segment and `extra_bytes` fit. Any thread may call this."""
         with self._pruning:
-            sizes = {segment: size_of(segment) for segment in self._own() if segment != self._current}
+            sizes = {segment: segment.size for segment in self._own() if segment != self._current}
             disk = shutil.disk_usage(self.path)
             needed = extra_bytes + 2 * self.segment_bytes  # a segment ends with a summary, after reaching its size
             if needed > self.quota_bytes // 2:
@@ -114,7 +115,9 @@ class LogFolder:
     def _own(self) -> list[Segment]:
         with os.scandir(self.path) as entries:
             named = [parse(Path(entry.path)) for entry in entries if entry.is_file(follow_symlinks=False)]
-        return [segment for segment in named if segment and segment.board == self.board]
+        return [
+            segment for segment in named if segment and segment.is_as_written and segment.run.board == self.run.board
+        ]
 
     def _counted(self) -> int:
         try:
@@ -133,5 +136,5 @@ class LogFolder:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self.release()
-            advice = "give this one its own --log and --socket"
+            advice = "give this one a name with --camera, or its own --log and --socket"
             raise OSError(f"another edgetrack is logging to {self.path}; {advice}") from None

@@ -2,7 +2,7 @@
 
 import struct
 
-FORMAT = 1
+FORMAT = 2  # in format 1 a run has no id, and the steps are MessagePack
 MAGIC = b"\x89MCAP0\r\n"
 
 # A topic's channel id is its place here, from 1. Ids never change, so a chunk can be read when all else is lost.

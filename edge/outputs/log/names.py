@@ -4,67 +4,42 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.errors import InputError
-from edge.files import PathLike
-
 PLAIN, EVENTS, CLIP = "", "-events", "-clip"
-_NAME = re.compile(rf"([0-9a-f]{{8}})-(\d{{6,}})-(\d{{6,}})({EVENTS}|{CLIP}|)\.mcap")
+_NAME = re.compile(
+    rf"([0-9a-f]{{8}})-(\d{{6,}})(?:-([0-9a-f]{{12}}))?-(\d{{6,}})({EVENTS}|{CLIP}|)([ ._(-].*)?\.mcap", re.IGNORECASE
+)
+
+
+class RunName(NamedTuple):
+    board: str
+    number: int  # counted in one log folder
+    id: str = ""  # random, so that no other run has it; a log of format 1 has none
+
+    def file_name(self, number: int, kind: str = PLAIN) -> str:
+        return f"{self.board}-{self.number:06d}{self.id and f'-{self.id}'}-{number:06d}{kind}.mcap"
 
 
 class Segment(NamedTuple):
-    board: str
-    run: int
+    run: RunName
     number: int
     kind: str
     path: Path
 
+    @property
+    def is_as_written(self) -> bool:
+        """Its name has nothing added, such as a file manager's " (2)"."""
+        return self.path.name == self.run.file_name(self.number, self.kind)
 
-def segment_name(board: str, run: int, number: int, kind: str = PLAIN) -> str:
-    return f"{board}-{run:06d}-{number:06d}{kind}.mcap"
-
-
-def clip_name(board: str, run: int, number: int) -> str:
-    return segment_name(board, run, number, CLIP)
+    @property
+    def size(self) -> int:
+        try:
+            return self.path.stat().st_size
+        except FileNotFoundError:
+            return 0
 
 
 def parse(path: Path) -> Segment | None:
-    match = _NAME.fullmatch(path.name)
-    return Segment(match[1], int(match[2]), int(match[3]), match[4], path) if match else None
-
-
-def segments(path: PathLike) -> list[Segment]:
-    """The segments in or below a folder, or the one given, in order of board, run and number."""
-    path = Path(path)
-    if path.is_file():
-        return [parse(path) or Segment("", 0, 0, PLAIN, path)]
-    if not path.is_dir():
-        raise InputError(f"there is no log at {path}")
-    return longest_copies([found for found in segments_below(path) if found.kind != CLIP])
-
-
-def clips(path: PathLike) -> list[Segment]:
-    """The clips in or below a folder, or beside a segment."""
-    path = Path(path)
-    found = segments_below(path) if path.is_dir() else [s for s in map(parse, path.parent.glob("*.mcap")) if s]
-    return longest_copies([segment for segment in found if segment.kind == CLIP])
-
-
-def segments_below(folder: Path) -> list[Segment]:
-    return [segment for segment in map(parse, folder.rglob("*.mcap")) if segment]
-
-
-def longest_copies(found: list[Segment]) -> list[Segment]:
-    """A card that was copied twice gives a segment twice, the first time perhaps unfinished."""
-    kept: dict[tuple[str, int, int], Segment] = {}
-    for segment in found:
-        other = kept.setdefault(segment[:3], segment)
-        if other is not segment and size_of(segment) > size_of(other):
-            kept[segment[:3]] = segment
-    return sorted(kept.values())
-
-
-def size_of(segment: Segment) -> int:
-    try:
-        return segment.path.stat().st_size
-    except FileNotFoundError:
-        return 0
+    if not (match := _NAME.fullmatch(path.name)):
+        return None
+    board, run, run_id, number, kind, _ = (part.lower() for part in match.groups(""))
+    return Segment(RunName(board, int(run), run_id), int(number), kind, path)

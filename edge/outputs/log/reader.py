@@ -11,15 +11,16 @@ from typing import NamedTuple
 import msgspec
 
 from edge.errors import InputError
-from edge.files import PathLike, read_small
+from edge.files import read_small
 from edge.messages import Message, Steps
 from edge.outputs.log import layout, salvage
-from edge.outputs.log.names import EVENTS, Segment, segment_name, segments
+from edge.outputs.log.names import EVENTS, Segment
 
 PUBLISHED = frozenset(("hello", "frame", "event", "status", "mark", "muted"))
 _TOPICS = dict(enumerate(layout.TOPICS, 1))
 _decode = msgspec.json.Decoder(Message).decode
-_decode_steps = msgspec.msgpack.Decoder(dict[int, Steps]).decode
+_decode_steps = msgspec.json.Decoder(dict[int, Steps]).decode
+_unpack_steps = msgspec.msgpack.Decoder(dict[int, Steps]).decode
 
 
 class Damage(NamedTuple):
@@ -31,39 +32,11 @@ class Damage(NamedTuple):
         return f"{self.path.name}, at byte {self.offset}: {self.what}"
 
 
-class Idle(msgspec.Struct):
-    """A run of frames without targets, which differ only in their numbers and times."""
-
-    first: Message
-    gaps_us: list[int]
-
-
 OnDamage = Callable[[Damage], object]
 
 
-def _warn(damage: Damage) -> None:
+def warn(damage: Damage) -> None:
     logging.getLogger("edge").warning("%s", damage)
-
-
-def read_log(
-    path: PathLike,
-    *,
-    board: str | None = None,
-    run: int | None = None,
-    start: float = -math.inf,
-    end: float = math.inf,
-    types: Collection[str] = PUBLISHED,
-    on_damage: OnDamage = _warn,
-) -> Iterator[Message]:
-    """Every intact message in a log folder or one segment, in order. Each run begins with its `hello`.
-
-    `types` may also name "config", "command" and "steps"; the last adds a `steps` key to frames that have any.
-    """
-    found = segments(path)
-    if not found:
-        raise InputError(f"there are no log segments in {path}")
-    chosen = [segment for segment in found if board in (None, segment.board) and run in (None, segment.run)]
-    return read_messages(chosen, start=start, end=end, types=types, on_damage=on_damage)
 
 
 def read_messages(
@@ -72,11 +45,11 @@ def read_messages(
     start: float = -math.inf,
     end: float = math.inf,
     types: Collection[str] = PUBLISHED,
-    on_damage: OnDamage = _warn,
+    on_damage: OnDamage = warn,
 ) -> Iterator[Message]:
     """As `read_log`, for segments that are already chosen."""
     wanted = {*types, "idle"} if "frame" in types else set(types)
-    for _, group in groupby(chosen, lambda segment: segment[:2]):
+    for _, group in groupby(chosen, lambda segment: segment.run):
         said: dict[str, bytes] = {}
         for segment in spanning(list(group), start, end):
             steps: dict[int, Steps] = {}
@@ -90,20 +63,22 @@ def read_messages(
                             message["steps"] = steps[message["seq"]]
                         yield message
                     elif topic == "steps":
-                        steps = _decode_steps(content)
+                        steps = _decode_steps(content) if content.startswith(b"{") else _unpack_steps(content)
                     elif topic == "idle":
                         yield from (frame for frame in _expand(content) if start <= frame["time"] <= end)
                     elif topic not in ("hello", "config"):
                         yield _decode(content)
                     elif said.get(topic) != content:
-                        said[topic] = content
-                        yield _decode(content)
+                        said[topic], message = content, _decode(content)
+                        if topic == "hello" and segment.run.id not in segment.path.name:  # see `namesakes.py`
+                            message.setdefault("run_id", segment.run.id)
+                        yield message
                 except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
                     on_damage(Damage(segment.path, 0, f"a {topic} record is not in edgetrack's format"))
 
 
 def read_records(
-    segment: Segment, start: float = -math.inf, end: float = math.inf, on_damage: OnDamage = _warn
+    segment: Segment, start: float = -math.inf, end: float = math.inf, on_damage: OnDamage = warn
 ) -> Iterator[tuple[str, float, bytes]]:
     """A segment's records as topic, time and undecoded content. Its `hello` and `config` come whatever the span."""
     data = _load(segment, on_damage)
@@ -113,11 +88,7 @@ def read_records(
     def report(offset: int, what: str) -> None:
         on_damage(Damage(segment.path, offset, what))
 
-    # The first chunk holds only the heading, and a new heading starts a new segment.
-    heading = next(salvage.chunks(data, -math.inf, math.inf, lambda *_: None), b"")
-    for channel, time_ns, content in salvage.records(heading):
-        if _TOPICS.get(channel) in ("hello", "config"):
-            yield _TOPICS[channel], time_ns / 1e9, content
+    yield from _heading(data)
     lasting, config = (layout.CHANNELS["idle"], layout.CHANNELS["steps"]), layout.CHANNELS["config"]
     for chunk in salvage.chunks(data, (start - layout.CHUNK_S) * 1e9, end * 1e9 + 1e3, report):
         for channel, time_ns, content in salvage.records(chunk):
@@ -127,14 +98,20 @@ def read_records(
 
 
 def first_time(segment: Segment) -> float | None:
-    """When a segment begins, from its first few kilobytes; None if they are damaged."""
+    """When a segment or a clip begins, from its first few kilobytes; None if they are damaged."""
+    return next((time_ns / 1e9 for _, time_ns, _ in _first_records(_first_bytes(segment.path))), None)
+
+
+def read_heading(path: Path) -> dict[str, Message]:
+    """A segment's `hello` and `config`, by type, as far as they are intact."""
     try:
-        with segment.path.open("rb") as file:
-            data = file.read(1 << 16)
-    except FileNotFoundError:
-        return None
-    heading = next(salvage.chunks(data, -math.inf, math.inf, lambda *_: None), b"")
-    return next((time_ns / 1e9 for _, time_ns, _ in salvage.records(heading)), None)
+        heading = {topic: _decode(content) for topic, _, content in _heading(_first_bytes(path))}
+    except (ValueError, RecursionError):
+        return {}
+    if isinstance(version := heading.get("config", {}).get("format"), int) and version > layout.FORMAT:
+        raise InputError(f"{path} is a log of format {version}: upgrade edgetrack")
+    hello = heading.get("hello", {})
+    return heading if isinstance(hello.get("board"), str) and isinstance(hello.get("run"), int) else {}
 
 
 def spanning(run: list[Segment], start: float, end: float) -> Iterator[Segment]:
@@ -151,9 +128,28 @@ def spanning(run: list[Segment], start: float, end: float) -> Iterator[Segment]:
         yield segment
 
 
+def _first_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(1 << 16)
+    except (FileNotFoundError, IsADirectoryError):
+        return b""
+
+
+def _first_records(data: bytes) -> Iterator[salvage.Record]:
+    return salvage.records(next(salvage.chunks(data, -math.inf, math.inf, lambda *_: None), b""))
+
+
+def _heading(data: bytes) -> Iterator[tuple[str, float, bytes]]:
+    """The first chunk holds only this, and a new heading starts a new segment."""
+    for channel, time_ns, content in _first_records(data):
+        if _TOPICS.get(channel) in ("hello", "config"):
+            yield _TOPICS[channel], time_ns / 1e9, content
+
+
 def _load(segment: Segment, on_damage: OnDamage) -> bytes | None:
     """A running service renames a segment at its first event, and deletes old ones."""
-    for path in (segment.path, segment.path.with_name(segment_name(*segment[:3], EVENTS))):
+    for path in (segment.path, segment.path.with_stem(segment.path.stem + EVENTS)):
         try:
             return read_small(path, layout.MAX_SEGMENT_BYTES)
         except FileNotFoundError:
@@ -168,11 +164,11 @@ def _load(segment: Segment, on_damage: OnDamage) -> bytes | None:
 
 
 def _expand(content: bytes) -> Iterator[Message]:
-    idle = msgspec.json.decode(content, type=Idle)
-    first = idle.first
+    idle = _decode(content)
+    first = idle["first"]
     yield dict(first)
     time_us = round(first["time"] * 1e6)
-    for count, gap_us in enumerate(idle.gaps_us, 1):
+    for count, gap_us in enumerate(idle["gaps_us"], 1):
         time_us += gap_us
         yield {
             **first,

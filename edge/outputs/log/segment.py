@@ -15,7 +15,7 @@ from edge import messages
 from edge.files import replacing, sync_folder
 from edge.outputs.log import layout
 from edge.outputs.log.folder import LogFolder
-from edge.outputs.log.reader import Idle
+from edge.outputs.log.schemas import register
 
 Heading = tuple[bytes, bytes]  # the hello and the settings, as JSON
 Record = tuple[str, float, int, bytes]  # topic, time, seq, content
@@ -25,17 +25,6 @@ QUIET_RECORDS = 4  # a chunk, on average, in a segment that is worth shrinking
 QUIET_CHUNKS = 60  # that are then joined into one
 CHUNK_ENTRIES = 1000  # a source's clock may stand still
 _NO_TARGETS = b'"targets":[]'
-_SHAPES = {
-    "hello": messages.Hello,
-    "config": messages.LoggedConfig,
-    "frame": messages.Frame,
-    "idle": Idle,
-    "event": messages.Event,
-    "status": messages.Status,
-    "mark": messages.Mark,
-    "command": messages.LoggedCommand,
-    "muted": messages.Event,
-}
 
 
 def seconds(batch: list[Entry]) -> Iterator[list[Entry]]:
@@ -69,7 +58,7 @@ class SegmentFile:
         """Write one chunk."""
         records = list(_packed(entries))
         if not messages.NOTABLE_TYPES.isdisjoint([record[0] for record in records]):
-            self._disk.treasure()
+            self._disk.mark_has_events()
             self._quiet = None
         self._writer = self._writer or self._begin(self._file)
         _write_chunk(self._writer, records)
@@ -114,13 +103,9 @@ class SegmentFile:
         writer = Writer(file, chunk_size=layout.MAX_CHUNK_BYTES // 2)
         writer.start()
         for topic in layout.TOPICS:
-            if topic in _SHAPES:
-                schema = writer.register_schema(f"edgetrack.{topic}", "jsonschema", _schema(topic))
-                writer.register_channel(topic, "json", schema)
-            else:
-                writer.register_channel(topic, "msgpack", 0)
+            register(writer, topic)
         hello, settings = self._heading
-        config = {"type": "config", "format": layout.FORMAT, "versions": _versions(), **msgspec.json.decode(settings)}
+        config = {"type": "config", "format": layout.FORMAT, "versions": versions(), **msgspec.json.decode(settings)}
         heading = {"hello": hello, "config": msgspec.json.encode(config)}
         _write_chunk(writer, [(topic, self._began, 0, content) for topic, content in heading.items()])
         return writer
@@ -137,7 +122,7 @@ def _write_chunk(writer: Any, records: list[Record]) -> None:
 def _packed(entries: list[Entry]) -> Iterator[Record]:
     """One record of all the steps by `seq`; then the messages, with like frames without targets joined as `idle`."""
     if by_seq := {entry[2]: entry[4] for entry in entries if entry[4]}:
-        yield "steps", entries[0][1], 0, msgspec.msgpack.encode(by_seq)
+        yield "steps", entries[0][1], 0, msgspec.json.encode(by_seq)
     at = 0
     while at < len(entries):
         topic, time, seq, content, _, _ = entries[at]
@@ -153,27 +138,7 @@ def _packed(entries: list[Entry]) -> Iterator[Record]:
 
 
 @cache
-def _schema(topic: str) -> bytes:
-    """A JSON schema in the plain form that Foxglove reads: no references, and one type for each value."""
-    (top,), parts = msgspec.json.schema_components([_SHAPES[topic]], ref_template="{name}")
-
-    def plain(node: messages.Message) -> messages.Message:
-        node = parts[node["$ref"]] if "$ref" in node else node
-        if "anyOf" in node:
-            return plain(next(option for option in node["anyOf"] if option.get("type") != "null"))
-        if "properties" in node:
-            return {"type": "object", "properties": {key: plain(value) for key, value in node["properties"].items()}}
-        return (
-            {"type": "array", "items": plain(node["items"])}
-            if "items" in node
-            else {"type": node.get("type", "string")}
-        )
-
-    return msgspec.json.encode(plain(top))
-
-
-@cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     versions = {"python": platform.python_version(), "machine": platform.machine()}
     for name in ("edgetrack", "numpy", "opencv-python-headless", "mcap"):
         with suppress(metadata.PackageNotFoundError):

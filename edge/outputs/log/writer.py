@@ -34,7 +34,7 @@ _encode = msgspec.json.Encoder().encode
 class LogWriter(Output):
     def __init__(self, folder: Path, board: str, quota_bytes: int) -> None:
         self.disk = LogFolder(folder, board, quota_bytes)
-        self.folder, self.run = self.disk.path, self.disk.run
+        self.folder, self.run = self.disk.path, self.disk.run.number
         self._queue: deque[Entry] = deque()
         self._heading = (b"", b"")
         # Each count is changed by one thread only.

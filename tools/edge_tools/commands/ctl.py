@@ -6,7 +6,6 @@ from typing import Any
 
 import msgspec
 
-from edge.client import Client
 from edge.errors import InputError
 from edge.files import write_atomically
 from edge.messages import Message, reply
@@ -49,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
             fields["box"] = arguments.box(args.flagged or " ".join(args.numbers))
         except argparse.ArgumentTypeError as error:
             raise InputError(str(error)) from None
-    with Client(arguments.socket_path(args), reconnect=False) as client:
+    with arguments.connect(args, reconnect=False) as client:
         answer = client.command(args.command, **{key: value for key, value in fields.items() if value is not None})
     if args.json:
         print(msgspec.json.encode(answer).decode())
@@ -61,21 +60,21 @@ def run(args: argparse.Namespace) -> int:
 def _snapshot(args: argparse.Namespace) -> int:
     if args.file.suffix.lower() not in (".jpg", ".jpeg"):
         raise InputError(f"a snapshot is a JPEG, so name a .jpg file and not {args.file}")
-    with Client(arguments.socket_path(args), reconnect=False) as client:
+    with arguments.connect(args, reconnect=False) as client:
         write_atomically(args.file, snapshots.fetch(client))
     print(msgspec.json.encode(reply(picture=str(args.file))).decode() if args.json else printable(f"Wrote {args.file}"))
     return 0
 
 
 def _target(text: str) -> int | None:
-    if not (text == "all" or text.isdecimal()):
+    if not ((text := text.lower()) == "all" or text.isdecimal()):
         raise argparse.ArgumentTypeError(f"expected a target's id or all, not {text!r}")
     return None if text == "all" else int(text)
 
 
 def _moment(text: str) -> float | str:
     try:
-        return text if text == "now" else float(text)
+        return "now" if text.lower() == "now" else float(text)
     except ValueError:
         raise argparse.ArgumentTypeError(f"expected seconds on the source's clock, not {text!r}") from None
 
@@ -97,6 +96,7 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
     rows: dict[str, str] = {
         "source": f"{answer['source']}, {'×'.join(map(str, answer['size'] or ['no picture yet']))}",
         "run": f"{answer['run']} on board {answer['board']}, at {answer['time']:.1f} s",
+        **({"camera": answer["camera"]} if "camera" in answer else {}),
         "frames": f"{answer['frames']}" + (f": {speed.format(**answer)}" if "fps" in answer else ""),
         "targets": "; ".join(map(describe_target, answer["targets"])) or "none",
         "zones": ", ".join(f"{it['name']} ({answer['states'].get(it['name'], 'ignored')})" for it in answer["zones"])

@@ -11,14 +11,14 @@ from pathlib import Path
 from time import monotonic
 
 from edge import places
+from edge.addresses import redact
 from edge.client import Client
 from edge.config import Config, load_config
 from edge.messages import Message
 from edge.outputs.log.folder import RESERVE_BYTES
-from edge.outputs.log.names import segments, size_of
-from edge.settings.camera import is_camera, redact
+from edge.settings.camera import DEFAULT_FPS, is_camera
 from edge.sources import KINDS, Source, open_source
-from edge.sources.camera import DEFAULT_FPS, SILENT
+from edge.sources.camera import SILENT
 from edge_tools.narrator import printable
 
 SERVICE_CONFIG = Path("/etc/edgetrack/config.toml")
@@ -167,7 +167,7 @@ class Doctor:
         nearest = next(path for path in (folder, *folder.parents) if os.path.isdir(path))  # noqa: PTH112
         if not service and not os.access(nearest, os.W_OK):
             raise OSError(f"{nearest} may not be written; set `log` to another folder")
-        used = sum(map(size_of, segments(folder))) if nearest == folder else 0
+        used = sum(file.stat().st_size for file in folder.glob("*.mcap")) if nearest == folder else 0
         room_mb = (used + shutil.disk_usage(nearest).free - RESERVE_BYTES) / 1e6
         if room_mb < config.log_quota_mb:
             raise OSError(f"{folder} has room for only {max(room_mb, 0):.0f} MB; free some, or lower log_quota_mb")

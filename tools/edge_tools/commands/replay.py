@@ -23,6 +23,7 @@ from edge.files import refuse_to_overwrite
 from edge.outputs.log import Damage
 from edge.places import find_log
 from edge.sources import VIDEO_SUFFIXES
+from edge_tools import arguments
 from edge_tools.narrator import printable
 from edge_tools.replay.changes import compare, describe
 from edge_tools.replay.period import add_period, period
@@ -50,7 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_period(part)
     add = part.add_argument
     add("--board", metavar="ID", help="its first letters are enough")
-    add("--run", type=_run_number, metavar="N|last")
+    arguments.add_camera(part)
+    add("--run", type=str.lower, metavar="N|ID|last")
     add("--from", dest="start", type=_seconds, default=-math.inf, metavar="TIME", help="seconds, m:ss or h:mm:ss")
     add("--to", dest="end", type=_seconds, default=math.inf, metavar="TIME")
     add("--event", metavar="NAME[:ZONE]", help="only the seconds around these events or marks")
@@ -66,8 +68,8 @@ def run(args: argparse.Namespace) -> int:
     log, rerun = _what_if(args) if args.models or args.config else (args.log, None)
     tables = args.csv or args.parquet
     summarise = not (tables or args.json or args.video or args.socket or args.view)
-    part = args.board, args.run, (args.start, args.end), args.event, period(args.since, args.until)
-    selection = Selection(log or find_log(), *part)
+    part = args.board, args.camera, args.run, (args.start, args.end), args.event, period(args.since, args.until)
+    selection = Selection(log or find_log(args.camera), *part)
     runs = replace(selection, dated=bool(summarise or tables)).runs()
     if summarise:
         for at, one in enumerate(runs):
@@ -76,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the socket and scratch files are removed
     with TemporaryDirectory(prefix="edgetrack-") as scratch:
         if rerun:
-            runs = [rerun(one).as_log(Path(scratch, one.key)) for one in runs]
+            runs = [rerun(one).as_log(Path(scratch, one.full_key)) for one in runs]
         if tables or args.video:
             _export(args, selection.path, runs)
         if args.json:
@@ -112,6 +114,7 @@ def _what_if(args: argparse.Namespace) -> tuple[Path | None, Callable[[Run], Rer
     config = load_config(args.config)
     args.models = args.models or list(config.models)
     zones, models = config.zones if args.config else None, [load_model(path) for path in args.models]
+    args.camera = args.camera or (None if args.log else config.camera.name)
     log = args.log or (Path(config.log) if isinstance(config.log, str) else None)
     return log, lambda one: Rerun(one, zones, models, _warn)
 
@@ -175,14 +178,8 @@ def _seconds(text: str) -> float:
     return round(sum(float(part) * 60**at for at, part in enumerate(reversed(text.replace(",", ".").split(":")))), 6)
 
 
-def _run_number(text: str) -> int:
-    if text != "last" and not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"a run is a number or `last`, and not {text!r}")
-    return -1 if text == "last" else int(text)
-
-
 def _speed(text: str) -> float:
     with suppress(ValueError):
-        if (speed := math.inf if text == "max" else float(text)) >= 0.001:
+        if (speed := math.inf if text.lower() == "max" else float(text)) >= 0.001:
             return speed
     raise argparse.ArgumentTypeError(f"a speed is a number from 0.001 up, or `max`, and not {text!r}")

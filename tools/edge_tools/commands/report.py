@@ -9,11 +9,12 @@ import msgspec
 from edge.errors import InputError
 from edge.files import refuse_to_overwrite, replacing
 from edge.places import find_log
+from edge_tools import arguments
 from edge_tools.narrator import printable
 from edge_tools.replay.period import add_period, period
+from edge_tools.replay.selection import runs_in
 from edge_tools.report.facts import board_facts, facts
 from edge_tools.report.gather import Report, gather
-from edge_tools.report.logs import runs_in
 from edge_tools.report.survey import WhatIf
 from edge_tools.report.text import text
 from edge_tools.report.workers import cluster, cores
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="FILE.html", help="a page with charts and pictures, which needs no network")
     add("--json", action="store_true", help="the numbers, for programs")
     add_period(parser)
+    arguments.add_camera(parser, "only this camera")
     add("--dask", metavar="ADDRESS", help="read the runs on this Dask cluster, and not on this machine's cores")
 
 
@@ -36,12 +38,13 @@ def run(args: argparse.Namespace) -> int:
 
         config = load_config(args.config)
         what_if = WhatIf(config.zones, tuple(map(load_model, config.models)))
+        args.camera = args.camera or (None if logs else config.camera.name)
         logs = logs or ([Path(config.log)] if isinstance(config.log, str) else [])
-    logs = logs or [find_log()]
+    logs = logs or [find_log(args.camera)]
     if args.out:
         _check_output(args.out, [*logs, args.config])
     logs = [log.absolute() for log in logs] if args.dask else logs
-    runs = runs_in(logs)
+    runs = runs_in(logs, args.camera)
     with cluster(args.dask, logs) if args.dask else cores(len(runs)) as each:
         report = gather(runs, asked, what_if, each)
     if args.out:

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--class", dest="classes", action="append", metavar="NAME", help="what a detector picks up (person)")
     add("--model", dest="models", action="append", metavar="FILE", help="an event model; may repeat")
     add("--method", metavar="NAME", help="dlcs, dlcs-paper, scale-dlcs-paper, tensor or tensor-transfer")
+    arguments.add_camera(parser, "name it, as one of several: it gets a socket and a log of its own")
     add("--socket", metavar="PATH", help="where to publish, or off")
     add("--log", metavar="FOLDER", help="where to log, or off")
     add("--view", action="store_true", help="serve a live page; a file then plays in real time")
@@ -106,6 +107,7 @@ def _configure(args: argparse.Namespace, source: Source | None = None) -> Config
         key: getattr(args, key) for key in ("source", "boxes", "models", "method", "realtime", "fps", "socket", "log")
     }
     flags["acquire"] = _given({"method": args.acquire, "classes": args.classes})
+    flags["camera"] = _given({"name": args.camera})
     flags["page"] = {"enabled": True} if args.view else None
     config = load_config(args.config, _given(flags))
     if source is None:

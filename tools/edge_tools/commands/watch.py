@@ -8,7 +8,6 @@ from time import monotonic
 
 import msgspec
 
-from edge.client import Client
 from edge.errors import InputError
 from edge_tools import arguments
 from edge_tools.actions import Program, Triggers
@@ -38,14 +37,13 @@ def run(args: argparse.Namespace) -> int:
     triggers, narrator = Triggers(args.on, args.silence, monotonic()), Narrator()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     connected, shown_at = None, 0.0
-    with closing(Client(arguments.socket_path(args))) as client, ExitStack() as stack:
+    with closing(arguments.connect(args, reconnect=True)) as client, ExitStack() as stack:
         pictures = stack.enter_context(closing(AlertPictures(client))) if args.picture else None
         while True:
             message = client.receive(TURN_S)
             if message is None and connected is not False and not client.connected:
-                _note(
-                    "Waiting for edgetrack to start" if connected is None else "edgetrack has stopped; waiting for it"
-                )
+                waiting = f"Waiting for edgetrack to start{client.hint()}"
+                _note(waiting if connected is None else "edgetrack has stopped; waiting for it")
                 connected = False
             fired = triggers.check(message, monotonic())
             fired = pictures.attach(fired) if pictures else fired

@@ -13,7 +13,6 @@ from edge.geometry import Image
 from edge.messages import Message
 from edge.outputs.clip_file import read_clip
 from edge.outputs.log import Segment, first_time
-from edge.outputs.log.names import size_of
 from edge.outputs.pictures import decode
 from edge.sources import Source
 from edge.sources.demo import Scene
@@ -61,7 +60,7 @@ class Footage:
         """The time and JPEG of the last picture up to `time` in the clip that began last."""
         place = bisect_right(self._clips, time, key=lambda clip: clip[0])
         clip = self._clips[place - 1][1] if place else None
-        pictures = _pictures(clip.path, size_of(clip)) if clip else []
+        pictures = _pictures(clip.path, clip.size) if clip else []
         place = bisect_right(pictures, time, key=lambda picture: picture[0])
         return pictures[place - 1] if place else None
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from edge.outputs.log.names import size_of
 from edge_tools.replay.period import local
 from edge_tools.replay.selection import ALWAYS, Run
 from edge_tools.replay.summary import Episode, Summary, Track
@@ -19,7 +18,7 @@ DATED_AFTER_S = 600  # this far into a run, its own clock no longer tells a pers
 def title(run: Run, summary: Summary) -> str:
     size = "x".join(map(str, summary.hello.get("size") or ()))
     about = ", ".join(filter(None, [summary.hello.get("source"), size])) or "source unknown"
-    return f"Run {run.number} of board {run.board}: {about}"
+    return f"Run {run.number} of board {run.whose}: {about}"
 
 
 def report(run: Run, summary: Summary) -> Iterator[str]:
@@ -32,6 +31,8 @@ def report(run: Run, summary: Summary) -> Iterator[str]:
             yield f"{'':16}and {len(items) - listed:,} more; --from or --event lists all"
 
     yield title(run, summary)
+    if run.key != run.short_key:
+        yield from section("name", f"{run.key}, in labels and for --run")
     yield from section("date", _date(run.wall, summary.start))
     span = f", from {clock(summary.start)} to {clock(summary.end)}" if summary.frames else ""
     yield from section("frames", f"{summary.frames:,}{span}")
@@ -48,7 +49,9 @@ def report(run: Run, summary: Summary) -> Iterator[str]:
     if marks := [episode for episode in summary.episodes if episode.fired is None]:
         yield from section("marks", _tally(marks), marks, lambda mark: _episode(mark, run.wall))
     if run.clips:
-        yield from section("clips", f"{counted(len(run.clips), 'file')}, {sum(map(size_of, run.clips)) / 1e6:.1f} MB")
+        yield from section(
+            "clips", f"{counted(len(run.clips), 'file')}, {sum(clip.size for clip in run.clips) / 1e6:.1f} MB"
+        )
     if problems := [f"{summary.problems[kind]} (about {n:,} s)" for kind, n in summary.problem_seconds.most_common()]:
         yield from section("problems", str(len(problems)), problems)
     yield from section("damage", counted(len(summary.damage), "place") if summary.damage else "", summary.damage)

@@ -13,7 +13,7 @@ from edge.events.model import Model
 from edge.events.monitor import Monitor
 from edge.events.steps import STEP_VERSION
 from edge.messages import EVENT_TYPES, Message
-from edge.outputs.log import segments
+from edge.outputs.log import find_runs
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge.outputs.log.writer import LogWriter
 from edge.settings.zones import Zone
@@ -50,7 +50,7 @@ class Rerun:
 
     def as_log(self, folder: Path) -> Run:
         """Written out, it can be selected from, viewed and exported like any other run."""
-        writer = LogWriter(folder, self._run.board, quota_bytes=1 << 60)
+        writer = LogWriter(folder, self._run.name.board, quota_bytes=1 << 60)
         try:
             for message in self:
                 if message["type"] == "hello":
@@ -63,7 +63,9 @@ class Rerun:
             writer.close()
         if writer.unlogged:
             raise OSError(f"cannot keep the result: {'; '.join(writer.problems)}")
-        return replace(self._run, segments=segments(folder))
+        return replace(
+            self._run, segments=[one._replace(run=self._run.name) for one in find_runs([folder])[0].segments]
+        )
 
     def _redo(self, turn: list[Message], last: bool) -> Iterator[Message]:
         if turn and turn[0]["type"] == "frame":

@@ -10,8 +10,6 @@ from typing import Any
 from edge.errors import InputError
 from edge.messages import NOTABLE_TYPES, Message
 from edge.outputs import log
-from edge.outputs.log import Segment
-from edge.outputs.log.names import CLIP
 from edge.outputs.log.reader import PUBLISHED, OnDamage
 from edge_tools.narrator import event_name
 from edge_tools.replay.period import local
@@ -30,18 +28,13 @@ def ignore(damage: log.Damage) -> None:
 
 
 @dataclass(frozen=True)
-class Run:
-    board: str
-    number: int
-    segments: list[Segment]
-    clips: list[Segment]
+class Run(log.LoggedRun):
     spans: tuple[Span, ...] = (ALWAYS,)  # in order, and apart
     wall: WallClock = field(default_factory=WallClock)  # unknown until `with_clocks`
 
     @property
-    def key(self) -> str:
-        """Its name in a label sheet."""
-        return f"{self.board}-{self.number}"
+    def number(self) -> int:
+        return self.name.number
 
     def heading(self) -> dict[str, Message]:
         """Its first `hello` and `config`, by type."""
@@ -85,7 +78,8 @@ class Run:
 class Selection:
     path: Path
     board: str | None = None
-    run: int | None = None  # -1 is each board's last
+    camera: str | None = None
+    run: str | None = None  # a number, an id, or "last" for each camera's last
     span: Span = ALWAYS
     event: str | None = None
     period: Span = ALWAYS  # in Unix time
@@ -93,19 +87,19 @@ class Selection:
 
     def runs(self) -> list[Run]:
         """Looks at the folder afresh, since it may still be written. Says what there is if nothing fits."""
-        runs = [replace(run, spans=(self.span,)) for run in runs_of(segments_in(self.path), log.clips(self.path))]
+        runs = [replace(run, spans=(self.span,)) for run in runs_in([self.path], self.camera)]
         if self.board is not None:
-            boards = ", ".join(sorted({run.board for run in runs}))
-            runs = [run for run in runs if run.board.startswith(self.board.lower())]
+            boards = ", ".join(sorted({run.name.board for run in runs}))
+            runs = [run for run in runs if run.name.board.startswith(self.board.lower())]
             if not runs:
                 raise InputError(f"{self.path} has no board {self.board}; it has {boards}")
         if self.dated or self.period != ALWAYS:
             runs = with_clocks(runs)
-        if self.run == -1:
-            runs = list({run.board: run for run in runs}.values())
+        if self.run == "last":
+            runs = list({run.whose: run for run in runs}.values())
         elif self.run is not None:
             numbers = [run.number for run in runs]
-            runs = [run for run in runs if run.number == self.run]
+            runs = [run for run in runs if self.run in run.aliases]
             if not runs:
                 raise InputError(f"{self.path} has no run {self.run}; its runs are {min(numbers)} to {max(numbers)}")
         if self.period != ALWAYS:
@@ -135,7 +129,7 @@ class Selection:
             spans = []
             for message in run.messages(NOTABLE_TYPES):
                 names.add(event_name(message))
-                if wanted in (message["name"], event_name(message)):
+                if wanted.casefold() in (message["name"].casefold(), event_name(message).casefold()):
                     start, end = ("start", "end") if message["type"] == "mark" else ("began", "time")
                     around = message[start] - AROUND_EVENT_S, message[end] + AROUND_EVENT_S
                     spans.append((max(around[0], run.spans[0][0]), min(around[1], run.spans[0][1])))
@@ -147,36 +141,27 @@ class Selection:
         return chosen
 
 
-def runs_of(segments: list[Segment], clips: list[Segment]) -> list[Run]:
-    """Both are in order."""
-    clips_of = {key: list(group) for key, group in groupby(clips, lambda clip: clip[:2])}
-    grouped = groupby(segments, lambda segment: (segment.board, segment.run))
-    return [Run(*key, list(group), clips_of.get(key, [])) for key, group in grouped]
+def runs_in(paths: list[Path], camera: str | None = None) -> list[Run]:
+    runs = [Run(**vars(run)) for run in log.find_runs(paths)]
+    for run in runs:
+        if not run.name.board and not any("seq" in message for message in run.messages()):
+            raise InputError(f"{run.segments[0].path} is not an edgetrack log, or nothing in it is intact")
+    chosen = [run for run in runs if camera in (None, run.camera_name)]
+    if not chosen:
+        has = ", ".join(sorted({run.camera_name for run in runs} - {""})) or "none with a name"
+        raise InputError(f"{' or '.join(map(str, paths))} has no camera {camera}; it has {has}")
+    return chosen
 
 
 def with_clocks(runs: list[Run], each: Map = map) -> list[Run]:
-    """Give each run its time of day. They are all of their boards' runs, in order."""
+    """Give each run its time of day. They are all of their cameras' runs, in order."""
     clocks = each(read_clock, [run.segments for run in runs])
     dated = []
-    for _, group in groupby(runs, lambda run: run.board):
+    for _, group in groupby(runs, lambda run: run.whose):
         own = list(group)
         walls = reconciled([next(clocks) for _ in own])
         dated += [replace(run, wall=wall) for run, wall in zip(own, walls, strict=True)]
     return dated
-
-
-def segments_in(path: Path) -> list[Segment]:
-    """A segment under another name still says whose it is."""
-    if not (segments := log.segments(path)):
-        raise InputError(f"there are no log segments in {path}")
-    if segments[0].kind == CLIP:
-        raise InputError(f"{path} is a clip, which holds only pictures; give its folder")
-    if segments[0].board:
-        return segments
-    first = next(log.read_messages(segments, on_damage=ignore), {})
-    if not ("protocol" in first or "seq" in first):
-        raise InputError(f"{path} is not an edgetrack log, or nothing in it is intact")
-    return [segments[0]._replace(board=first.get("board", ""), run=first.get("run", 0))]
 
 
 def _merged(spans: list[Span]) -> tuple[Span, ...]:

@@ -14,7 +14,7 @@ from edge.errors import InputError
 from edge.messages import Message
 from edge.outputs.clip_file import read_clip
 from edge.outputs.log import first_time
-from edge.outputs.log.names import Segment, size_of
+from edge.outputs.log.names import Segment
 from edge.outputs.page.live import LONGEST_SIDE_PX
 from edge.outputs.page.server import Answer, PageServer
 from edge.outputs.page.view import RECENT_EVENTS, view_of
@@ -45,7 +45,7 @@ class Reel:
 
     def overview(self, run: Run) -> Message:
         """`run` is the same run as the folder has it now."""
-        sizes = [size_of(file) for file in run.segments + run.clips]
+        sizes = [file.size for file in run.segments + run.clips]
         with self._lock:
             if sizes != self._sizes and not (self._reading and self._reading.is_alive()):
                 self.run, self._sizes = run, sizes
@@ -60,7 +60,7 @@ class Reel:
         tracks = list(summary.tracks.items())
         clips = [span for _, span in list(self._clip_spans.values())]
         return {
-            "key": run.key,
+            "key": run.full_key,
             "start": self._start,
             "end": end,
             "read": max(summary.end - self._start, 0) / (end - self._start or 1) if unread else 1,
@@ -112,7 +112,7 @@ class Reel:
             self._measure(clip)
 
     def _measure(self, clip: Segment) -> None:
-        size = size_of(clip)
+        size = clip.size
         if self._clip_spans.get(clip.path, [None])[0] != size and (times := [at for at, _ in read_clip(clip.path)]):
             self._clip_spans[clip.path] = size, (times[0], times[-1])
 
@@ -123,7 +123,7 @@ class Viewer:
     def __init__(self, list_runs: Callable[[], list[Run]], source: Path | None, labels: Path) -> None:
         self._list_runs, self._source, self._sheet = list_runs, source, LabelSheet(labels)
         self._reels: dict[str, Reel] = {}
-        self._reel(list_runs()[-1].key)  # so that a wrong --source is refused at once
+        self._reel(list_runs()[-1].full_key)  # so that a wrong --source is refused at once
         routes = {
             "GET about": self._about,
             "GET overview": self._overview,
@@ -135,7 +135,7 @@ class Viewer:
         self.url, self.close = self._server.url, self._server.close
 
     def _run(self, key: object) -> Run:
-        run = next((run for run in self._list_runs() if run.key == key), None)
+        run = next((run for run in self._list_runs() if run.full_key == key), None)
         if run is None:
             raise InputError(f"the log has no run {key}")
         return run
@@ -144,14 +144,17 @@ class Viewer:
         return self._reels.get(key) or self._reels.setdefault(key, Reel(self._run(key), self._source))
 
     def _about(self, _: dict[str, Any]) -> Answer:
-        runs = [{"key": run.key, "title": f"Run {run.number} · board {run.board}"} for run in self._list_runs()]
+        runs = [{"key": run.full_key, "title": f"Run {run.number} · board {run.whose}"} for run in self._list_runs()]
         return {"mode": "replay", "runs": runs}, b""
 
     def _overview(self, query: dict[str, Any]) -> Answer:
         run = self._run(query.get("run"))
-        overview = self._reel(run.key).overview(run)
+        overview = self._reel(run.full_key).overview(run)
+        names = {"", *run.aliases}.difference(
+            *(other.aliases for other in self._list_runs() if other.full_key != run.full_key)
+        )
         try:
-            labels = [label for label in self._sheet.read() if label.run in (run.key, str(run.number), "")]
+            labels = [label for label in self._sheet.read() if label.run in names]
             return overview | {"labels": labels, "labels_note": f"Saved in {self._sheet.path.absolute()}"}, b""
         except (ValueError, OSError) as error:
             return overview | {"labels": [], "labels_note": str(error)}, b""

@@ -67,7 +67,7 @@ class Scene:
 class Board:
     def __init__(self, runs: list[Run]) -> None:
         """`runs` are all that the log has of it, chosen or not."""
-        self.name, self.runs = runs[0].board, runs
+        self.name, self.runs = runs[0].whose, runs
         self.ways: Ways = {}
         self.total = Tally()
         self.hours: dict[int, Tally] = defaultdict(Tally)

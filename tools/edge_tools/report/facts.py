@@ -21,6 +21,7 @@ def facts(report: Report) -> Message:
 def board_facts(report: Report, board: Board) -> Message:
     return {
         "board": board.name,
+        "camera": board.runs[0].camera_name or None,
         **_totals(report.of(board)),
         "down": [
             {"since": iso(start), "until": iso(end), "seconds": round(end - start), "cause": cause}

@@ -64,12 +64,12 @@ class Report:
 
 def gather(runs: list[Run], period: Span, what_if: WhatIf | None = None, each: Map = map) -> Report:
     runs = with_clocks(runs, each)
-    boards = {name: Board(list(own)) for name, own in groupby(runs, lambda run: run.board)}
+    boards = {name: Board(list(own)) for name, own in groupby(runs, lambda run: run.whose)}
     parts = []
     for board in boards.values():
         parts += [part for run in board.runs if (part := run.during(period))] or [replace(board.runs[-1], spans=())]
     for found in each(partial(survey, what_if=what_if), parts):
-        boards[found.run.board].add(found)
+        boards[found.run.whose].add(found)
     chosen = any(map(math.isfinite, period))
     return Report(list(boards.values()), _shown(period, runs, list(boards.values())), chosen)
 

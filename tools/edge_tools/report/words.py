@@ -53,7 +53,7 @@ def share(fraction: float) -> str:
 
 
 def headline(report: Report) -> str:
-    boards = f"board {report.boards[0].name}" if len(report.boards) == 1 else f"{len(report.boards)} boards"
+    boards = f"board {report.boards[0].name}" if len(report.boards) == 1 else f"{len(report.boards)} {_unit(report)}s"
     if report.period and report.hours:
         return f"{stretch(report.period)} {hour(report.period[1], '(%Y, %Z)')} · {boards}"
     nothing = "Nothing is logged" + " for that time" * report.chosen
@@ -122,7 +122,7 @@ def tables(report: Report, most_hours: int = MOST_HOURS) -> Iterator[list[Row]]:
         parts = [report.of(board) for board in report.boards]
         shares = [one.watched(one.hours) if one.hours else None if one.total.watched_s else 0.0 for one in parts]
         rows = [(board.name, board.total, watched) for board, watched in zip(report.boards, shares, strict=True)]
-        yield table(report, "Board", rows)
+        yield table(report, _unit(report).capitalize(), rows)
     if len(days := by_day(report.hours).values()) > 1:
         yield table(report, "Day", [(day(min(one)), Tally.sum(one.values()), report.watched(one)) for one in days])
     if 0 < len(report.hours) <= most_hours:
@@ -173,3 +173,7 @@ def notes(report: Report) -> Iterator[str]:
 def _runs(runs: list[Run]) -> str:
     more = f" and {len(runs) - 5:,} more" if len(runs) > 5 else ""
     return f"Run{'s' * (len(runs) > 1)} {', '.join(str(run.number) for run in runs[:5])}{more}"
+
+
+def _unit(report: Report) -> str:
+    return "camera" if any(board.runs[0].camera_name for board in report.boards) else "board"

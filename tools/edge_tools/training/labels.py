@@ -56,6 +56,8 @@ def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = 
         label = label._replace(event=spellings.setdefault(label.event.casefold(), label.event))
         streams = choices.get(label.stream, folded.get(label.stream.casefold()))
         if streams is None:
+            if fitting := recordings.doubtful.get(label.stream.partition("/")[0]):
+                raise InputError(f"{label.where}: {label.stream!r} could be {' or '.join(fitting[:8])}; name one")
             names = [name for name in choices if name]
             hint = get_close_matches(label.stream[:200], names, 3) or names[:3]
             raise InputError(f"{label.where}: there is no stream {label.stream[:80]!r}; the data has {', '.join(hint)}")

@@ -16,7 +16,7 @@ from edge.errors import InputError
 from edge.events.channels import box_first
 from edge.events.steps import STEP_BYTES, STEP_CHANNELS, STEP_VERSION, unpack_steps
 from edge.messages import Message
-from edge.outputs.log import read_log, segments
+from edge.outputs.log import LoggedRun, find_runs, holds_log, read_messages
 from edge.settings.zones import Zone
 from edge.sources import VIDEO_SUFFIXES, Source, open_source
 from edge_tools.training.csv_streams import read_csv
@@ -36,13 +36,12 @@ def read_recordings(
     if tables:
         return _join_tables(tables, inputs)
     runs = Runs(inputs, size)
-    for path in paths:
-        if path.suffix == ".mcap" or (path.is_dir() and segments(path)):
-            messages = read_log(path, types={"hello", "frame", "steps", "mark", "config"})
-            runs.add(tqdm(messages, path.name, unit=" frames", unit_scale=True, disable=None, leave=False))
-        else:
-            with closing(open_source(load_config(config, {"source": str(path)}))) as source:
-                runs.add(track(source, config), name=path.stem, also=[path.name, str(path)])
+    logs = [path for path in paths if path.suffix.lower() == ".mcap" or (path.is_dir() and holds_log(path))]
+    for run in tqdm(find_runs(logs), unit=" runs", disable=None, leave=False):
+        runs.add_logged(run)
+    for path in (path for path in paths if path not in logs):
+        with closing(open_source(load_config(config, {"source": str(path)}))) as source:
+            runs.add_video(track(source, config), path)
     return runs.recordings()
 
 
@@ -52,8 +51,8 @@ def expand(path: Path) -> list[Path]:
         raise InputError(f"there is no file or folder {path}")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{path} is a workbook; save it as CSV")
-    videos = sorted(file for file in path.glob("*") if file.suffix.lower() in VIDEO_SUFFIXES)
-    return videos if videos and not segments(path) else [path]
+    videos = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in VIDEO_SUFFIXES)
+    return videos if videos and not holds_log(path) else [path]
 
 
 def _join_tables(paths: list[Path], inputs: Sequence[str] | None) -> Recordings:
@@ -85,7 +84,7 @@ def track(source: Source, config: Config) -> Iterator[Message]:
         for frame, seconds in filter(None, frames):
             image, time, first = checked_frame(frame), round(seconds, 6), not pipeline.frames
             if first:
-                yield {"type": "hello", "board": "", "run": 0, "size": (image.shape[1], image.shape[0])}
+                yield {"type": "hello", "size": (image.shape[1], image.shape[0])}
             detections = detector.look(image, time, pipeline.tracks.focus) if detector else None
             commands = [(Track(box), None) for box in config.boxes] if first else []
             messages, steps, replies = pipeline.step(image, time, commands, detections)
@@ -110,12 +109,20 @@ class Runs:
             lambda: (array("d"), bytearray())
         )
 
-    def add(self, messages: Iterable[Message], name: str = "", also: Sequence[str] = ()) -> None:
-        """A log's runs are named BOARD-RUN, or just RUN where that is enough. A video brings a `name`."""
-        found, run = self._found, name
-        if name in found.ends_s:
-            raise InputError(f"two videos are named {name!r}, so a label could mean either")
-        found.videos |= {name} if name else set()
+    def add_logged(self, run: LoggedRun) -> None:
+        messages = read_messages(run.segments, types={"hello", "frame", "steps", "mark", "config"})
+        self._add(messages, run.key, run.whose, run.aliases)
+
+    def add_video(self, messages: Iterable[Message], path: Path) -> None:
+        if path.stem in self._boards:
+            raise InputError(f"two videos are named {path.stem!r}, so a label could mean either")
+        self._found.videos.add(path.stem)
+        self._add(messages, path.stem, path.stem, [path.name, str(path)])
+
+    def _add(self, messages: Iterable[Message], run: str, board: str, aliases: Iterable[str]) -> None:
+        found, self._boards[run] = self._found, board
+        for alias in aliases:
+            self._aliases[alias].add(run)
         for message in messages:
             if message["type"] == "frame":
                 time = found.ends_s[run] = message["time"]
@@ -125,11 +132,6 @@ class Runs:
                         times.append(time)
                         steps += step
             elif message["type"] == "hello":
-                run = name or f"{message['board']}-{message['run']}"
-                self._boards[run] = name or message["board"]
-                padded = f"{message['run']:06d}"
-                for alias in also if name else (str(message["run"]), padded, f"{message['board']}-{padded}"):
-                    self._aliases[alias].add(run)
                 found.size = found.size or (message["size"] and tuple(message["size"]))
                 found.zones += msgspec.convert(message.get("zones", []), list[Zone])
             elif message["type"] == "config":
@@ -145,6 +147,7 @@ class Runs:
         if not self._steps or not found.size:
             raise InputError("nothing was tracked in the data; for videos, give --box or --acquire")
         found.runs = {alias: run for alias, (run, *others) in self._aliases.items() if not others}
+        found.doubtful = {alias: sorted(runs) for alias, runs in self._aliases.items() if len(runs) > 1}
         found.runs |= {run: run for run in self._boards}
         columns = [STEP_CHANNELS.index(name) for name in box_first(found.inputs)]
         for (run, target), (times, steps) in self._steps.items():

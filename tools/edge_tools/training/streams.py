@@ -60,6 +60,7 @@ class Recordings:
     streams: list[Stream]
     size: tuple[int, int] | None = None  # of the pictures, in whose pixels the boxes are
     runs: dict[str, str] = field(default_factory=dict)  # of logs and videos: the run that each name stands for
+    doubtful: dict[str, list[str]] = field(default_factory=dict)  # names that fit several runs
     ends_s: dict[str, float] = field(default_factory=dict)  # the time of each run's last frame
     videos: set[str] = field(default_factory=set)  # the runs that were tracked just now
     zones: list[Zone] = field(default_factory=list)  # those that were in force
