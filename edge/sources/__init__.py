@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -61,13 +62,14 @@ def open_source(config: Config) -> Source:
 
         return Demo(fps=config.fps)
     if re.search(r"[\ud800-\udfff]", str(path.absolute())):  # OpenCV crashes on these
-        raise InputError(f"the path {str(path.absolute())!a} is not UTF-8 text: rename it")
-    if path.is_dir():
+        raise InputError(f"the path {redact(str(path.absolute()))!a} is not UTF-8 text: rename it")
+    if os.path.isdir(path):  # noqa: PTH112 - it does not raise, and so does not quote a mistyped address
         from edge.sources.folder import Folder
 
         return Folder(path, config.fps)
-    if not path.exists():
-        raise InputError(f"there is no file or folder {redact(spec)}; a source is {KINDS}")
+    if not os.path.exists(path):  # noqa: PTH110
+        hint = "an address begins like rtsp://" if redact(spec) != spec else f"a source is {KINDS}"
+        raise InputError(f"there is no file or folder {redact(spec)}; {hint}")
     from edge.sources.video import Video
 
     return Video(path, config.fps)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -14,19 +15,27 @@ import numpy as np
 from edge.errors import InputError
 from edge.geometry import MAX_FRAME_PX, Image
 from edge.sources import Source
+from edge.sources.depth import Band, spread
+from edge.sources.ffmpeg import open_ffmpeg
+from edge.sources.stamps import GAP, Stamped, in_order
 
 BARE = (".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg")  # streams as rpicam-vid writes them
-RETRIES = 30  # a damaged packet looks like the end, so reading goes on this many times
+INDEXED = (".mp4", ".m4v", ".mov", ".avi")  # they list their frames, so one that is lost fails to be read
+RETRIES = 30  # a damaged packet looks like the end, so reading goes on this often past the frames that are promised
+MOST_RETRIES = 200_000
+IN_DECODER = 32  # frames; the gap that a failed read leaves shows within this many
 SLACK_S = 0.15  # by which sound may outlast the pictures of a whole file
+STEADY = 0.2  # by which the periods before and after a gap may differ, unless the rate itself varies
+TS_PACKET_BYTES = 188
+GREY_16 = cv2.VideoWriter.fourcc("Y", "1", "\0", "\x10")
 
 
 class Video(Source):
     def __init__(self, path: Path, fps: float | None = None) -> None:
         """`fps` takes the place of the file's own times."""
-        self.name, self._fps = str(path), fps
+        self.name, self._path, self._fps = str(path), path, fps
         self._rows = UpwardRows.of(path) if path.is_file() else None
-        undecoded = [cv2.CAP_PROP_FORMAT, -1] if self._rows else []
-        self._capture = capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, undecoded)
+        self._capture = capture = open_ffmpeg(str(path.absolute()), [cv2.CAP_PROP_FORMAT, -1] if self._rows else [])
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         self.size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
         if max(self.size) > MAX_FRAME_PX:
@@ -34,41 +43,67 @@ class Video(Source):
         self.length = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
         rate = capture.get(cv2.CAP_PROP_FPS)
         self._period_s = 1 / rate if 0 < rate < 1e6 else 1 / 30
+        self._band = self._find_band() if capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == GREY_16 else None
+        self._since_failure = IN_DECODER
         rest = self._decode()
         first = list(islice(rest, 2))
         if not first:
             raise InputError(f"{path} is not a video that can be read")
-        untimed = not self.length and len(first) == 2 and first[1][1] == 0
+        untimed = not self.length and len(first) == 2 and first[1].time == 0
         if fps is None and (untimed or path.suffix.lower() in BARE):
             raise InputError(f"{path} is a bare stream with no times in it: give its rate with --fps")
-        self.size = first[0][0].shape[1], first[0][0].shape[0]
-        self._frames = chain(iter(first), rest)
+        self.size = first[0].image.shape[1], first[0].image.shape[0]
+        self._frames = in_order(chain(iter(first), rest), self._period_s)
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
-        count, zero, time = 0, None, 0.0
-        for count, (image, stamp) in enumerate(self._frames, 1):
-            zero = stamp if zero is None else zero
-            # The last frames of an AVI come without times, and joined recordings start theirs again.
-            if stamp - zero < time or (stamp == 0 and count > 1):
-                zero = stamp - time - self._period_s
-            time = stamp - zero
-            yield image, (count - 1) / self._fps if self._fps else time
+        count, zero, time, period_s = 0, None, 0.0, self._period_s
+        for count, frame in enumerate(self._frames, 1):
+            zero = frame.time if zero is None else zero
+            time, gap_s = frame.time - zero, frame.time - zero - time
+            if gap_s > GAP * period_s and self._follows_loss(frame, period_s):
+                self.dropped += round(gap_s / period_s) - 1
+                last = f"the last from {time - gap_s:.1f} to {time:.1f} s"
+                self.problem = f"{self.name} seems damaged: {self.dropped} frames are missing, {last}"
+            elif gap_s:
+                period_s = self._period_s if math.isclose(gap_s, self._period_s, rel_tol=STEADY) else gap_s
+            yield frame.image, (count - 1 + self.dropped) / self._fps if self._fps else time
         promised_s = (self.length or 0) * self._period_s
         if count < (self.length or 0) and time + self._period_s < promised_s - SLACK_S:
             self.problem = f"{self.name} seems cut off: its pictures end at {time:.1f} s of {promised_s:.1f} s"
+        elif self._path.suffix.lower() == ".ts" and self._path.stat().st_size % TS_PACKET_BYTES and not self.problem:
+            self.problem = f"{self.name} seems cut off: it ends in the middle of a packet, at {time:.1f} s"
 
     def close(self) -> None:
         self._capture.release()
 
-    def _decode(self) -> Iterator[tuple[Image, float]]:
-        failures = 0
-        while failures < RETRIES:
+    def _follows_loss(self, frame: Stamped, period_s: float) -> bool:
+        """Whether frames were in the gap before this one, or the camera had only slowed down."""
+        if self._since_failure < IN_DECODER:
+            return True
+        return self._path.suffix.lower() not in INDEXED and math.isclose(frame.lasts_s, period_s, rel_tol=STEADY)
+
+    def _find_band(self) -> Band | None:
+        """OpenCV would keep only the top 8 bits."""
+        name, as_it_is, samples = str(self._path.absolute()), [cv2.CAP_PROP_CONVERT_RGB, 0], []
+        self._capture, sampler = open_ffmpeg(name, as_it_is), open_ffmpeg(name, as_it_is)
+        for index in spread(self.length or 1):
+            sampler.set(cv2.CAP_PROP_POS_FRAMES, index)
+            samples += [sample] if (sample := sampler.read()[1]) is not None else []
+        return Band(samples) if samples else None
+
+    def _decode(self) -> Iterator[Stamped]:
+        failures = count = 0
+        while failures < RETRIES + min(max((self.length or 0) - count, 0), MOST_RETRIES):
             image: Any = self._capture.read()[1]
             if image is not None and self._rows:
                 image = self._rows.unpack(image)
-            failures = failures + 1 if image is None else 0
-            if image is not None:
-                yield image, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            if image is None:
+                failures, self._since_failure = failures + 1, 0
+                continue
+            time = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            self._since_failure += 1
+            yield Stamped(self._band.in_8_bits(image) if self._band else image, time)
+            failures, count = 0, count + 1
 
 
 class UpwardRows:

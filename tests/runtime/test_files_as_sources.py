@@ -3,14 +3,21 @@
 import os
 import struct
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import edge
 from edge.config import load_config
 from edge.sources import open_source
+from edge.sources.folder import in_natural_order
+from edge.sources.stamps import Stamped, in_order
+from tests.runtime.rig import scene, true_x
 
 BLUE = (255, 0, 0)
 
@@ -147,3 +154,108 @@ def test_a_name_that_is_not_utf_8_is_no_crash(tmp_path):
 def test_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(ValueError, match="no readable images"):
         read(tmp_path)
+
+
+def numbered(path, codec, pixels):
+    """Ten seconds, in which each frame shows its own number."""
+    with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as out:
+        stream = out.add_stream(codec, rate=30, options={"g": "30"})
+        stream.width, stream.height, stream.pix_fmt = 160, 96, pixels
+        for index in range(300):
+            image = picture((160, 96), index)
+            image[:16] = np.repeat([255 * (index >> bit & 1) for bit in range(10)], 16)[:, None]
+            out.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        out.mux(stream.encode())
+    return path.read_bytes()
+
+
+def number_of(image):
+    return sum(int(image[8, 16 * bit + 8, 0] > 128) << bit for bit in range(10))
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "filler"),
+    [
+        ("a.mp4", "libx264", 1),
+        ("a.mkv", "libx264", 1),
+        ("a.ts", "libx264", 1),
+        ("a.ts", "libx264", 0),
+        ("a.avi", "mjpeg", 1),
+    ],
+)
+def test_after_damage_in_the_middle_times_are_true_and_the_loss_is_told(tmp_path, name, codec, filler):
+    path = tmp_path / name
+    data = numbered(path, codec, "yuvj420p")
+    start, length = len(data) * 2 // 5, len(data) // 6
+    path.write_bytes(data[:start] + bytes(length * filler) + data[start + length :])
+    source, images, times = read(path)
+    assert [number_of(image) for image in images[-60:]] == [round(30 * time) for time in times[-60:]]
+    assert times == sorted(times) and number_of(images[-1]) == 299
+    assert len(images) + source.dropped == 300 and 30 < source.dropped < 100
+    assert f"{source.dropped} frames are missing" in source.problem
+    assert read(path, fps=10)[2][-1] == pytest.approx(29.9)
+
+
+def test_recordings_that_were_joined_continue_and_a_cut_stream_is_told(tmp_path):
+    data = record(tmp_path / "a.ts").read_bytes()
+    (tmp_path / "a.ts").write_bytes(data * 2)
+    source, _, times = read(tmp_path / "a.ts")
+    assert (times, source.problem) == (pytest.approx([index / 30 for index in range(120)]), None)
+    (tmp_path / "a.ts").write_bytes(data[: len(data) // 376 * 188 + 50])
+    assert "cut off" in read(tmp_path / "a.ts")[0].problem
+
+
+@given(st.lists(st.integers(0, 40), max_size=60))
+def test_whatever_the_stamps_times_never_go_back(stamps):
+    times = [frame.time for frame in in_order((Stamped(None, stamp) for stamp in stamps), 1)]
+    assert times == sorted(times)
+    assert [frame.time for frame in in_order((Stamped(None, at) for at in sorted({*stamps})), 1)] == sorted({*stamps})
+
+
+def test_one_wild_stamp_shifts_nothing():
+    stamps = [*range(10), 9000, *range(11, 30)]
+    assert [frame.time for frame in in_order((Stamped(None, at) for at in stamps), 1)] == [
+        at for at in stamps if at < 99
+    ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["0.0", "0.04", "0.08", "0.12", "0.2", "1", "1.04", "10.0"],
+        ["cam_1800000000.987654", "cam_1800000001.0321", "cam_1800000001.25", "cam_1800000001.5"],
+        ["0,04", "0,2", "1,5"],
+        ["take1.2", "take1.9", "take1.10", "take2.1"],
+        ["2027.1.9 9.05.07", "2027.1.9 10.05.07", "2027.1.12 9.05.07"],
+    ],
+)
+def test_names_that_are_times_or_counters(names):
+    paths = [Path(f"{name}.jpg") for name in names]
+    assert in_natural_order(paths[::-1]) == paths
+
+
+@given(st.lists(st.floats(0.001, 2e9), unique=True))
+def test_names_made_from_the_clock_come_in_order(times):
+    assert [float(path.stem) for path in in_natural_order([Path(f"{time}.jpg") for time in times])] == sorted(times)
+
+
+@pytest.mark.parametrize(
+    ("name", "gain", "black"), [("png", 4, 0), ("png", 1, 8000), ("tiff", 0.1, 20.0), ("mkv", 2, 29000)]
+)
+def test_a_thing_is_picked_up_in_pictures_of_more_than_8_bits(tmp_path, name, gain, black):
+    greys = [scene(index)[..., 0].astype(np.float32) * gain + black for index in range(10, 50)]
+    deep = [grey.astype(np.float32 if isinstance(black, float) else np.uint16) for grey in greys]
+    if name == "mkv":
+        with av.open(str(path := tmp_path / "thermal.mkv"), "w") as out:
+            stream = out.add_stream("ffv1", rate=30)
+            stream.width, stream.height, stream.pix_fmt = 160, 120, "gray16le"
+            for frame in [*(av.VideoFrame.from_ndarray(one, "gray16le") for one in deep), None]:
+                out.mux(stream.encode(frame))
+    else:
+        for index, one in enumerate(deep):
+            cv2.imwrite(str((path := tmp_path) / f"{index}.{name}"), one)
+    _, images, times = read(path)
+    assert np.array_equal(images[0][:40], images[-1][:40]), "the background keeps its levels"
+    tracks = edge.MultiTracker(motion=True)
+    *_, [target] = (tracks.update(image, time) for image, time in zip(images, times, strict=True))
+    assert target.box[0] == pytest.approx(true_x(49), abs=5)

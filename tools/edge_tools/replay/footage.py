@@ -17,6 +17,7 @@ from edge.outputs.pictures import decode
 from edge.sources import Source
 from edge.sources.demo import Scene
 from edge.sources.folder import Folder
+from edge.sources.stamps import in_order
 from edge.sources.video import Video
 from edge_tools.replay.selection import Run
 
@@ -75,7 +76,7 @@ class Footage:
 class _Images(Folder):
     def image(self, frame: Message) -> Image | None:
         index = round(frame["time"] * self._fps)  # an unreadable image took up time but no frame number
-        return cv2.imread(str(self._files[index])) if index < len(self._files) else None  # type: ignore[return-value]
+        return self._read(self._files[index]) if index < len(self._files) else None
 
 
 class _Video(Video):
@@ -83,7 +84,7 @@ class _Video(Video):
 
     def __init__(self, path: Path, fps: float | None) -> None:
         super().__init__(path, fps)
-        self._index, (self._image, self._zero) = 0, next(self._frames)
+        self._index, (self._image, self._zero, _) = 0, next(self._frames)
 
     def image(self, frame: Message) -> Image | None:
         index = frame["frame"]
@@ -96,11 +97,11 @@ class _Video(Video):
         return self._image
 
     def _seek(self, frame: Message) -> bool:
-        stamp = self._zero + (frame["frame"] * self._period_s if self._fps else frame["time"])
+        stamp = self._zero + (round(frame["time"] * self._fps) * self._period_s if self._fps else frame["time"])
         for before_s in SEEK_BEFORE_S:
             self._capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * max(stamp - before_s, 0))
-            self._frames = self._decode()  # type: ignore[assignment]
-            image, found = next(((image, at) for image, at in self._frames if at > stamp - 0.002), (None, 0.0))
+            self._frames = in_order(self._decode(), self._period_s)
+            image, found = next(((image, at) for image, at, _ in self._frames if at > stamp - 0.002), (None, 0.0))
             if image is not None and found < stamp + 0.002:
                 self._index, self._image = frame["frame"], image
                 return True
