@@ -12,9 +12,9 @@ NAN = [np.nan] * 4
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("truth") / "boxes.txt"
 
-    def from_text(text, encoding="utf-8"):
+    def from_text(text, encoding="utf-8", frames=2):
         path.write_bytes(text.encode(encoding))
-        return read_truth(path)
+        return read_truth(path, count_frames=lambda: frames)
 
     return from_text
 
@@ -30,6 +30,10 @@ def read(tmp_path_factory):
         '"10,5","20","30","40"\n"11","21","31","41"',
         "Boxes of 3 May 2024\n\n# by frame\nX,Y,W,H\n10.5,20,30,40\n11,21,31,41",
         "frame;Top;Left;Width;Height\n0;20;10,5;30;40\n1;21;11;31;41",
+        "cx,cy,w,h\n25.5,40,30,40\n26.5,41.5,31,41",
+        "Center X (px);Center Y (px);Box width;Box height\n25,5;40;30;40\n26,5;41,5;31;41",
+        "x1 y1 x2 y2\n10.5 20 40.5 60\n11 21 42 62",
+        "note,frame,xmin,xmax,ymin,ymax\nin the door,2,11,42,21,62\n,,,,,\n,1,10.5,40.5,20,60",
         "10.5,40,25,20,40.5,40,25,60\nm11,21,31,41,5,20,11,20",
     ],
 )
@@ -43,6 +47,21 @@ def test_the_ways_to_say_absent(read, absent):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        ",,,\n1,2,3,4\n,,,\n1,2,3,4",
+        "x;y;w;h\n;;;\n1;2;3;4\n\n;;;\n1;2;3;4",
+        "nan\n1,2,3,4\n\n1,2,3,4",
+        "frame,x,y,w,h\n4,1,2,3,4\n2,1,2,3,4",
+        "frame,x,y,w,h\n0,,,,\n1,1,2,3,4\n2\n3,1,2,3,4",
+        "x,y,w,h,visible\n9,9,9,9,0\n1,2,3,4,1\n9,9,9,9,FALSE\n1,2,3,4,TRUE",
+    ],
+)
+def test_an_absence_keeps_later_rows_in_step(read, text):
+    np.testing.assert_array_equal(read(text, frames=4), [NAN, [1, 2, 3, 4]] * 2)
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("1,2,3,4\n1,2,3", "line 2: 3 values"),
@@ -51,7 +70,10 @@ def test_the_ways_to_say_absent(read, absent):
         ("1,2,3,4\n#REF!,2,3,4", "line 2: '#REF!'"),
         ("1,2,3,4\n1,2,inf,4", "line 2: 'inf'"),
         ("1,2,3,4\nthe end", "line 2: 'the'"),
-        ("x1,y1,x2,y2\n1,2,3,4", "are corners"),
+        ("row,col,rows,cols\n1,2,3,4", "line 1: the columns row, col, rows, cols are not known"),
+        ("frame,x,y,w,h\n1,2,3,4,5\n1,3,4,5,6", "line 3: frame 1 comes twice"),
+        ("frame,x,y,w,h\n1.5,2,3,4,5", "whole number"),
+        ("0.5,0.5,0.1,0.2", "fractions of the picture"),
         ("x,y,w,h\n1,5,2,5,3,5,4,5", "8 values under 4 columns"),
     ],
 )
@@ -65,7 +87,7 @@ def test_utf_16_is_refused_by_name(read):
         read("1,2,3,4", "utf-16")
 
 
-hundredths = st.integers(1, 400_000).map(lambda number: number / 100)
+hundredths = st.integers(101, 400_000).map(lambda number: number / 100)
 
 
 @given(st.lists(st.lists(hundredths, min_size=4, max_size=4), min_size=1), st.sampled_from([",.", " .", ";,", "\t,"]))
@@ -80,6 +102,6 @@ def test_anything_else_gives_boxes_or_a_value_error(read, text):
     try:
         truth = read(text)
     except ValueError as error:
-        assert "line" in str(error)
+        assert "line" in str(error) or "fractions" in str(error)
     else:
         assert truth.shape[1] == 4 and not (truth[:, 2:] <= 0).any()

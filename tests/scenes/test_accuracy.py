@@ -83,7 +83,7 @@ def test_eval_scenes_reads_a_motchallenge_folder(stage, tmp_path, capsys):
         ("0,1,5,5,9,9", "from 1"),
         ("1,1,5,5,9,9\n" * 2, "twice"),
         ("1,1,5,N/A,9,9", "'N/A' is not a number"),
-        ("frame,id,x,y,xmax,ymax\n1,1,5,5,9,9", "corners"),
+        ("frame,id,a,b,c,d\n1,1,5,5,9,9", "not known"),
         ("", "no box"),
     ],
 )
@@ -97,6 +97,7 @@ def test_bad_truth_is_refused_with_its_line(tmp_path, text, said):
     "text",
     [
         "2,7,5,6,8,9",
+        "frame,id,cx,cy,w,h\n2,7,9,10.5,8,9",
         "Door camera\n\nID;Frame;Width;Height;Left;Top\n7;2;8;9;5,0;6",
         "frame,id,x,y,w,h,note\n2,7,5,6,8,9,hat",
         "# frame, id, bb_left, bb_top, bb_width, bb_height, conf, class\n2,7,5,6,8,9,1,1\n2,8,5,6,8,9,0,1",

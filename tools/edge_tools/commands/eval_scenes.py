@@ -40,5 +40,8 @@ def run(args: argparse.Namespace) -> int:
 
 def tracks_of(scene: Scene, config: Config) -> list[Boxes]:
     with closing(open_source(load_config(config, {"source": scene.footage, "fps": scene.fps or config.fps}))) as source:
-        frames = (message for message in track(source, config) if message["type"] == "frame")
-        return [{target["id"]: target["box"] for target in frame["targets"] if target["box"]} for frame in frames]
+        tracks: list[Boxes] = []
+        for count, frame in enumerate((message for message in track(source, config) if message["type"] == "frame"), 1):
+            boxes = {target["id"]: target["box"] for target in frame["targets"] if target["box"]}
+            tracks += [boxes] * (count + source.dropped - len(tracks))  # the truth also has those lost to damage
+        return tracks

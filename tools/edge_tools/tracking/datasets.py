@@ -3,14 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from edge.errors import InputError
-from edge.sources import VIDEO_SUFFIXES
+from edge.sources import VIDEO_SUFFIXES, Source
 from edge.sources.folder import SUFFIXES as IMAGES
+from edge.sources.folder import Folder
+from edge.sources.video import Video
 from edge_tools.tracking.truth import TABLES, Boxes, read_truth
 
 _BESIDE_IMAGES = re.compile(r"groundtruth(?P<otb>_rect)?(?:\.(?P<target>\d+))?", re.IGNORECASE)
@@ -54,6 +57,10 @@ def find_sequences(dataset: Path, one_based: bool = False) -> list[Sequence]:
     return sorted(sequences, key=lambda sequence: sequence.name)
 
 
+def open_footage(path: Path) -> Source:
+    return (Folder if path.is_dir() else Video)(path, 30.0)
+
+
 def _pairs(dataset: Path) -> Iterator[tuple[Path, Path]]:
     """Each ground-truth file, with its footage."""
     if dataset.is_file():
@@ -84,12 +91,16 @@ def _has_images(folder: Path) -> bool:
 
 
 def _load(table: Path, footage: Path, one_based: bool) -> Sequence:
+    def count() -> int | None:
+        with closing(open_footage(footage)) as source:
+            return source.length
+
     kind = _BESIDE_IMAGES.fullmatch(table.stem)
     if kind is None:
-        return Sequence(table.stem, footage, read_truth(table, one_based))
+        return Sequence(table.stem, footage, read_truth(table, one_based, count))
     name = table.parent.name + (f"-{kind['target']}" if kind["target"] else "")
-    truth = read_truth(table, one_based or bool(kind["otb"]))
+    truth = read_truth(table, one_based or bool(kind["otb"]), count)
     first, last = OTB_RANGES.get(name.lower(), (0, 0)) if kind["otb"] and footage.is_dir() else (0, 0)
-    if last and sum(path.suffix.lower() in IMAGES for path in footage.iterdir()) >= last:  # else a copy already cut
+    if last and (count() or 0) >= last:  # else a copy already cut
         return Sequence(name, footage, truth[first - 1 - last :], first - 1, last)
     return Sequence(name, footage, truth)

@@ -16,11 +16,12 @@ from edge.errors import InputError
 from edge.files import read_small
 from edge.geometry import Box, iou
 from edge.sources import VIDEO_SUFFIXES
-from edge_tools.tracking.truth import BOX_COLUMNS, MAX_BYTES, TABLES, cells_of, columns_of, is_words, number_of
+from edge_tools.tracking.columns import Columns, cells_of, number_of
+from edge_tools.tracking.truth import MAX_BYTES, TABLES, lines_of, naming
 
 DISTRACTORS = (2, 7, 8, 12)  # MOTChallenge's classes on which a box is neither right nor wrong, such as a reflection
 MATCH_IOU = 0.5
-COLUMNS = ["frame frame_id", "id track track_id", *BOX_COLUMNS]
+MOT_ORDER = "frame", "id", "x", "y", "w", "h", "counts"
 
 Boxes = dict[int, Box]  # of one frame, by id
 
@@ -65,16 +66,13 @@ def read_scene_truth(path: Path, origin: int) -> tuple[dict[int, Boxes], dict[in
     """The boxes that count, and the distractors."""
     truth: dict[int, Boxes] = defaultdict(dict)
     distractors: dict[int, Boxes] = defaultdict(dict)
-    header: list[str] = []
-    for number, line in enumerate(read_small(path, MAX_BYTES).decode("utf-8-sig", "replace").splitlines(), 1):
-        cells = cells_of(line)
-        if not cells or (is_words(cells) and (not truth or line.startswith("#"))):
-            header = cells_of(line.replace("#", "")) if cells and not truth else header
+    for number, line, columns in lines_of(path):
+        if not cells_of(line):
             continue
-        try:
-            frame, id, x, y, w, h, counts, kind = _row(cells, header)
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
+        with naming(path, number):
+            frame, id, x, y, w, h, counts, kind = _row(line, columns)
+        if math.isnan(x):
+            continue
         boxes = (distractors if kind in DISTRACTORS else truth if counts else defaultdict(dict))[int(frame) - 1]
         if int(id) in boxes:
             raise InputError(f"{path}, line {number}: the id {id:g} is in frame {frame:g} twice")
@@ -84,15 +82,14 @@ def read_scene_truth(path: Path, origin: int) -> tuple[dict[int, Boxes], dict[in
     return dict(truth), dict(distractors)
 
 
-def _row(cells: list[str], header: list[str]) -> list[float]:
+def _row(line: str, columns: Columns | None) -> list[float]:
     """Frame, id, x, y, w, h, whether it counts, and its class. Only MOTChallenge's own order has the last two."""
-    columns = columns_of(header, COLUMNS) if header else None
-    if columns and len(cells) != len(header):
-        raise InputError(f"{len(cells)} values under {len(header)} columns")
-    if columns and (columns != list(range(6)) or not "".join(header[6:]).lower().startswith("conf")):
-        cells = [cells[index] for index in columns]
-    values = [number_of(cell) for cell in cells[:8]]
-    if len(values) < 6 or any(map(math.isnan, values)) or not (values[0] >= 1 and values[0].is_integer()):
+    if columns is None or [columns.places.get(name) for name in MOT_ORDER] == list(range(len(MOT_ORDER))):
+        values = [number_of(cell) for cell in cells_of(line)[:8]]
+        is_whole = len(values) >= 6 and not any(map(math.isnan, values))
+    elif is_whole := {"frame", "id"} <= columns.places.keys():
+        values = [columns.whole_number(line, "frame"), columns.whole_number(line, "id"), *columns.box(line)]
+    if not (is_whole and values[0] >= 1 and values[0] % 1 == 0):
         raise InputError("expected frame, id, x, y, w, h, with frames counted from 1")
     return [*values, 1, 1][:8]
 

@@ -1,5 +1,6 @@
 """Run one method over one sequence, and score it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -9,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
-from edge.geometry import iou
-from edge.sources.folder import Folder
-from edge.sources.video import Video
-from edge_tools.tracking.datasets import Sequence
+from edge.geometry import Image, iou
+from edge.sources import Source
+from edge_tools.tracking.datasets import Sequence, open_footage
 from edge_tools.tracking.protocols import PROTOCOLS
 from edge_tools.tracking.trackers import Run
 from edge_tools.tracking.truth import Boxes
@@ -56,9 +56,9 @@ def evaluate(sequence: Sequence, method: str, protocol: str, models: Path) -> Sc
     truth = sequence.truth
     starts = PROTOCOLS[protocol](truth)
     runs: list[Run] = []
-    source = (Folder if sequence.footage.is_dir() else Video)(sequence.footage, 30.0)
+    source = open_footage(sequence.footage)
     count = 0
-    for count, (image, _) in enumerate(islice(filter(None, source), sequence.start, sequence.stop), 1):
+    for count, image in enumerate(islice(_in_step(source), sequence.start, sequence.stop), 1):
         if count <= len(truth):
             for run in runs:
                 run.update(image)
@@ -76,6 +76,14 @@ def evaluate(sequence: Sequence, method: str, protocol: str, models: Path) -> Sc
         run.rows[0][:4] = truth[first]  # the frame that it was given is not held against it
     rows = np.concatenate([run.rows for run in runs])
     return _score(rows, np.concatenate([truth[:count][-len(run.rows) :] for run in runs]), warnings)
+
+
+def _in_step(source: Source) -> Iterator[Image]:
+    """A picture for each row of the truth: in place of one that is damaged, the next."""
+    filled = 0
+    for image, _ in filter(None, source):
+        yield from [image] * (1 + source.dropped - filled)
+        filled = source.dropped
 
 
 def _score(rows: NDArray[np.float64], truth: Boxes, warnings: list[str]) -> Score:

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from edge.errors import InputError
 from edge.files import read_small
+from edge_tools.tracking.columns import Columns, cells_of, number_of
 
 Boxes = NDArray[np.float64]  # a row of x, y, w, h for each frame, 0-based; NaN where the target is absent
 
@@ -16,63 +19,82 @@ TABLES = {".txt", ".csv", ".tsv"}
 MAX_BYTES = 64 << 20
 ABSENT = [math.nan] * 4
 _NUMBER = re.compile(r"m?[-+]?\.?\d|nan\b", re.IGNORECASE)
-BOX_COLUMNS = ["x left bb_left", "y top bb_top", "w width bb_width", "h height bb_height"]
 
 
-def read_truth(path: Path, one_based: bool = False) -> Boxes:
-    rows: list[list[float]] = []
-    above: list[str] = []
-    columns = None
-    text = read_small(path, MAX_BYTES).decode("utf-8-sig", "replace")
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text; save it as that")
-    for number, line in enumerate(text.splitlines(), 1):
-        cells = cells_of(line)
-        if not cells or (rows and cells[0].startswith("#") and is_words(cells)):
-            continue
-        try:
-            if not rows and is_words(cells):
-                above = cells_of(line.replace("#", ""))  # a title, or the header
-                continue
-            if not rows:
-                columns = columns_of(above, BOX_COLUMNS)
-            rows.append(_box(cells, columns, len(above)))
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-    truth = np.array(rows, np.float64).reshape(-1, 4)
+def read_truth(path: Path, one_based: bool = False, count_frames: Callable[[], int | None] = lambda: None) -> Boxes:
+    """A row of bare separators is an absence and a blank line is nothing, unless only the other fits the footage."""
+    rows: list[list[float] | str] = []  # a box, or the text of an empty row
+    frames: dict[int, list[float]] = {}
+    for number, line, columns in lines_of(path):
+        with naming(path, number):
+            if not (cells := cells_of(line)):
+                rows.append(line.strip())
+            elif columns and "frame" in columns.places:
+                frame = columns.whole_number(line, "frame")
+                if frames.setdefault(frame, box := _named_box(line, columns)) is not box:
+                    raise InputError(f"frame {frame} comes twice; give each target a file of its own")
+            else:
+                rows.append(_named_box(line, columns) if columns and len(cells) > 1 else _box(cells))
+    truth = np.array(_by_frame(frames) if frames else _by_row(rows, count_frames), np.float64).reshape(-1, 4)
+    if (shown := truth[~np.isnan(truth[:, 0])]).size and shown[:, 2:].max() <= 1 and shown.max() <= 1:
+        raise InputError(f"{path} has boxes in fractions of the picture; give them in pixels")
     truth[:, :2] -= one_based
     return truth
 
 
-def cells_of(line: str) -> list[str]:
-    """A comma separates, unless it is in quotes or semicolons or tabs already make a whole row: then it is decimal."""
-    line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line.replace("−", "-"))
-    if len(re.findall(r"[^;\t]+", line)) >= 4:
-        line = re.sub(r"(?<=\d),(?=\d)", ".", line)
-    return re.findall(r'[^,;|"\s]+', line)
+def lines_of(path: Path) -> Iterator[tuple[int, str, Columns | None]]:
+    """Each line under the title and the header, with its number and what that header says."""
+    text = read_small(path, MAX_BYTES).decode("utf-8-sig", "replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it as that")
+    lines = list(enumerate(text.splitlines(), 1))
+    first = next((at for at, (_, line) in enumerate(lines) if (cells := cells_of(line)) and not is_words(cells)), 0)
+    above = [(number, line) for number, line in lines[:first] if cells_of(line)]
+    columns = None
+    for number, line in above:
+        with naming(path, number) if number == above[-1][0] and not columns else suppress(InputError):
+            columns = Columns.named_in(line) or columns
+    for number, line in lines[above[-1][0] if above else 0 :]:
+        is_comment = line.lstrip().startswith("#") and is_words(cells_of(line))
+        if not is_comment and (number > first or line.strip()):
+            yield number, line, columns
+
+
+@contextmanager
+def naming(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}, line {line}: {error}") from None
+
+
+def _by_frame(frames: dict[int, list[float]]) -> list[list[float]]:
+    """They count from 1 unless there is a frame 0. One without a row has no target."""
+    return [frames.get(frame, ABSENT) for frame in range(min(*frames, 1), max(frames) + 1)]
+
+
+def _by_row(rows: list[list[float] | str], count_frames: Callable[[], int | None]) -> list[list[float]]:
+    readings = [
+        [ABSENT if isinstance(row, str) else row for row in rows if not isinstance(row, str) or is_absence(row)]
+        for is_absence in (bool, lambda _: False, lambda _: True)
+    ]
+    while rows and isinstance(rows[-1], str):
+        rows = rows[:-1]
+    frames = count_frames() if any(isinstance(row, str) for row in rows) else None
+    return next((reading for reading in readings if len(reading) == frames), readings[0])
+
+
+def _named_box(line: str, columns: Columns) -> list[float]:
+    box = columns.box(line)
+    return box if min(box[2:]) > 0 and not any(map(math.isnan, box)) else ABSENT
 
 
 def is_words(cells: list[str]) -> bool:
     return sum(bool(_NUMBER.match(cell)) for cell in cells) <= len(cells) / 2
 
 
-def columns_of(header: list[str], wanted: list[str]) -> list[int] | None:
-    """Where each stands, if a header has one of its names for each."""
-    names = [name.lower() for name in header]
-    places = [index for aliases in wanted for index, name in enumerate(names) if name in aliases.split()]
-    if len(places) == len(wanted):
-        return places
-    if {"x2", "xmax", "right"} & set(names) and "x4" not in names:
-        raise InputError(f"the columns {', '.join(header)} are corners; give x, y, width and height")
-    return None
-
-
-def _box(cells: list[str], columns: list[int] | None, width: int) -> list[float]:
-    if columns and len(cells) > 1:
-        if len(cells) != width:
-            raise InputError(f"{len(cells)} values under {width} columns; write nan where the target is absent")
-        cells = [cells[index] for index in columns]
-    elif re.fullmatch(r"m\d+", cells[0]):  # a VOT mask starts with the box around it
+def _box(cells: list[str]) -> list[float]:
+    if re.fullmatch(r"m\d+", cells[0]):  # a VOT mask starts with the box around it
         cells = [cells[0][1:], *cells[1:4]]
     values = [number_of(cell) for cell in cells]
     if any(map(math.isnan, values)) or values in ([0], [1], [2]):  # VOT's codes for a frame without a region
@@ -83,12 +105,3 @@ def _box(cells: list[str], columns: list[int] | None, width: int) -> list[float]
     if len(values) != 4:
         raise InputError(f"{len(values)} values, where a box has 4 (x, y, w, h) and a polygon 8")
     return values if min(values[2:]) > 0 else ABSENT
-
-
-def number_of(cell: str) -> float:
-    try:
-        if not abs(value := float(cell)) > 1e6:
-            return value
-    except ValueError:
-        pass
-    raise InputError(f"{cell[:30]!r} is not a number up to a million")
