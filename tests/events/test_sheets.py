@@ -1,6 +1,7 @@
 """Label sheets and CSV streams as people write them."""
 
 import csv
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from edge_tools.tables import as_text
 from edge_tools.training.csv_streams import read_csv
 from edge_tools.training.labels import apply_labels, read_labels
+from edge_tools.training.recordings import expand
 from edge_tools.training.streams import Label, Recordings, Span, Stream
 
 HEADER = "stream,event,start,end\n"
@@ -158,3 +160,58 @@ def test_an_event_that_was_not_tracked_counts_as_unseen_and_a_wrong_label_is_an_
 
 def test_an_event_labelled_twice_or_in_another_case_is_one_event():
     assert spans(log_of((0, 10, 0)), ("7", "Fall", 2, 4), ("7", "fall", 3, 5)) == [[Span("Fall", 2, 5)]]
+
+
+def clock(seconds, form):
+    return (datetime(2027, 1, 31, 23, 59, 58) + timedelta(seconds=seconds)).strftime(form)
+
+
+@pytest.mark.parametrize(
+    ("header", "spelt", "labelled"),
+    [
+        ("Timestamp", str, str),
+        ("date,time", lambda time: f"01/02/2027,{time}", str),
+        ("time", lambda time: clock(time, "%Y-%m-%dT%H:%M:%S.%fZ"), lambda time: clock(time + 3600, "%F %T.%f+01:00")),
+        ("Date Time", lambda time: clock(time, "%d.%m.%Y %H:%M:%S.%f"), str),
+        ("time", lambda time: clock(time, "%Y/%m/%d %I:%M:%S.%f %p"), lambda time: clock(time, "%F %T.%f")),
+        ("timestamp", lambda time: round(1.8e12 + 1000 * time), lambda time: 1.8e9 + time),
+    ],
+)
+def test_times_as_loggers_write_them_give_what_seconds_give(saved, header, spelt, labelled):
+    times = np.arange(40) / 10
+    recordings = read_csv(
+        saved(f"{header},a\n" + "".join(f"{spelt(time)},{n}\n" for n, time in enumerate(times.tolist())))
+    )
+    apply_labels(recordings, read_labels(saved(f"event,start,end\nbeep,{labelled(1.5)},{labelled(2.5)}")))
+    [stream] = recordings.streams
+    assert (recordings.inputs, stream.times.tolist(), stream.spans) == (
+        ("a",),
+        times.tolist(),
+        [Span("beep", 1.5, 2.5)],
+    )
+
+
+def test_a_date_beside_a_time_of_day_carries_a_stream_past_midnight(saved):
+    recordings = read_csv(saved("date,time,a\n" + "".join(f"{clock(n, '%F,%T')},{n}\n" for n in range(9))))
+    apply_labels(recordings, read_labels(saved("date,event,start,end\n2027-02-01,beep,00:00:01,00:00:03")))
+    [stream] = recordings.streams
+    assert stream.values[:, 0].tolist() == list(range(9))
+    assert (stream.spans[0].start, stream.spans[0].end) == (stream.times[3], stream.times[5])
+    with pytest.raises(ValueError, match=r"line 2.*order day and month"):
+        read_csv(saved("time,a\n01/02/2027 10:00:00,1"))
+
+
+@given(st.integers(2, 20))
+def test_a_channel_that_is_sampled_slowly_keeps_its_value_until_it_falls_silent(tmp_path_factory, every):
+    path = tmp_path_factory.mktemp("slow") / "a.csv"
+    rows = (f"{n},{n},{n if n % every == 0 and n < 100 else ''}\n" for n in range(200))
+    path.write_text("time,fast,slow\n" + "".join(rows))
+    [stream] = read_csv(path).streams
+    assert stream.values[:100].tolist() == [[n, n - n % every] for n in range(100)]
+    assert len(stream.times) < 160
+
+
+def test_a_macs_shadow_files_are_no_videos(tmp_path):
+    for name in "clip.mp4", "._clip.mp4":
+        (tmp_path / name).touch()
+    assert expand(tmp_path) == [tmp_path / "clip.mp4"]

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
+from edge_tools.dates import DATED_S, looks_dated, unix_time
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
@@ -21,6 +23,22 @@ MISSING = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none", "-"))
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,6}):([0-5]\d(?:[.,]\d+)?)")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"[-+]?\d{1,3}([,.\s'])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,234.5 or 1.234,5
+_OTHER_NAMES = {
+    "time": (
+        "timestamp",
+        "time stamp",
+        "time_stamp",
+        "datetime",
+        "date time",
+        "date_time",
+        "date/time",
+        "t",
+        "seconds",
+    ),
+    "start": ("start time", "start_time", "begin", "from"),
+    "end": ("end time", "end_time", "stop", "to"),
+    "event": ("label",),
+}
 _IN_SECONDS = re.compile(r"[ _]*[(\[_](s|secs?|seconds|mm:ss)[)\]]?$")
 
 
@@ -37,7 +55,8 @@ class Table:
             for line, text in enumerate(islice(self._lines(file), HEADER_WITHIN_LINES), 1):
                 for separator in SEPARATORS:
                     self._header_line, self._separator = line, separator
-                    self.columns = [_column(cell) for cell in next(self._split([text.lstrip("#")]), [])]
+                    self._header = [_column(cell) for cell in next(self._split([text.lstrip("#")]), [])]
+                    self.columns = _renamed(self._header, required)
                     if set(required) <= set(self.columns):
                         if repeated := [name for name in self.columns if name and self.columns.count(name) > 1]:
                             raise self.error(line, f"two columns are named {repeated[0]!r}")
@@ -55,7 +74,7 @@ class Table:
                         raise self.error(line, f"there are {len(cells)} cells under a header of {width}")
                     if not "".join(cells).strip() or (cells[0].startswith("#") and not any(cells[2:])):
                         continue
-                    if cells[0].strip().lower() == self.columns[0] and list(map(_column, cells)) == self.columns:
+                    if cells[0].strip().lower() == self._header[0] and list(map(_column, cells)) == self._header:
                         continue  # files that were joined
                     yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
             except csv.Error as error:
@@ -93,20 +112,37 @@ class Table:
         return value
 
     def seconds(self, line: int, column: str, cell: str) -> float:
-        """From seconds, mm:ss or h:mm:ss."""
+        """From seconds, mm:ss or h:mm:ss; or Unix time, from a date or from a count since 1970 in any unit."""
+        if looks_dated(cell.strip()):
+            try:
+                return unix_time(cell.strip())
+            except InputError as error:
+                raise self.error(line, f"{column} is {cell[:40]!r}: {error}") from None
         if clock := _CLOCK.fullmatch(cell.strip()):
             hours, minutes, seconds = clock.groups("0")
             return 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
         if ":" in cell or not any(map(str.isdigit, cell)):
             raise self.error(line, f"{column} is {cell[:40]!r}; write it in seconds, or as mm:ss")
-        return self.number(line, column, re.sub(r"(?i)(?<=\d)\s*(s|secs?|seconds)\s*$", "", cell))
+        value = self.number(line, column, re.sub(r"(?i)(?<=\d)\s*(s|secs?|seconds)\s*$", "", cell))
+        while value > 100 * DATED_S:
+            value /= 1000
+        return value
+
+    def day(self, line: int, cells: list[str], column: str) -> float:
+        """Unix time at the start of a row's `date`, if there is one and `column` holds a time of day; or else 0."""
+        date = cells[self.columns.index("date")].strip() if "date" in self.columns else ""
+        is_time_of_day = re.fullmatch(r"\d\d?:\d\d:[\d.,]+", cells[self.columns.index(column)].strip())
+        if is_time_of_day and looks_dated(date):
+            with suppress(InputError):  # one that could be either of two days is only a note
+                return unix_time(date)
+        return 0.0
 
     def numbers(self, rows: Sequence[tuple[int, list[str]]], columns: Sequence[str]) -> NDArray[np.float64]:
         """Many rows at once. A column named `time` is read by `seconds`."""
         places = [self.columns.index(name) for name in columns]
         try:
             values = np.array([cells[place] for _, cells in rows for place in places], np.float64)
-            plain = bool(np.isfinite(values).all())
+            plain = bool((np.abs(values) < 100 * DATED_S).all())
         except ValueError:
             plain = False
         if not plain:
@@ -157,3 +193,12 @@ def as_text(name: str) -> str:
 
 def _column(cell: str) -> str:
     return _IN_SECONDS.sub("", text(cell).lower())
+
+
+def _renamed(header: list[str], required: Collection[str]) -> list[str]:
+    """A required column may go by another name."""
+    names = list(header)
+    for wanted in (name for name in required if name not in header):
+        if other := next((name for name in _OTHER_NAMES.get(wanted, ()) if name in header), None):
+            names[header.index(other)] = wanted
+    return names

@@ -12,6 +12,7 @@ from edge.errors import InputError
 from edge.events.compiled import Compiled
 from edge.events.model import Event, Model, load_model
 from edge.files import refuse_to_overwrite, replacing
+from edge_tools.narrator import printable
 from edge_tools.tables import as_text
 from edge_tools.training import arguments, entries, report
 from edge_tools.training.labels import apply_labels, read_labels
@@ -110,7 +111,7 @@ def _figures(event: Event, measures: Measures) -> dict[str, Any]:
 
 
 def _print(figures: dict[str, Any], measures: Measures) -> None:
-    print(f"{figures['name']}: at its own threshold, it")
+    print(f"{printable(figures['name'])}: at its own threshold, it")
     print(report.indented(report.in_words(measures.outcome(figures["threshold"]))))
     if not measures.has_curves:
         return
@@ -134,5 +135,6 @@ def _write_scores(path: Path, scores: dict[str, list[Scored]]) -> None:
         for name, scored in scores.items():
             for stream, values, _ in scored:
                 cells = as_text(stream.name), as_text(name)
-                rows = zip(stream.times.tolist(), values.tolist(), strict=True)
+                times = (stream.times + stream.zero).round(6) if stream.zero else stream.times
+                rows = zip(times.tolist(), values.tolist(), strict=True)
                 writer.writerows((cells[0], time, score, cells[1])[:width] for time, score in rows)

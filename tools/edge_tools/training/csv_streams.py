@@ -11,15 +11,17 @@ import numpy as np
 from edge.errors import InputError
 from edge.events.channels import box_first, is_boxed
 from edge.events.model import MAX_INPUTS
+from edge_tools.dates import DATED_S
 from edge_tools.tables import Table, text
 from edge_tools.training.streams import Doubles, Recordings, Stream
 
 BATCH_ROWS = 4096
 HUGE = 1e15
 # A model must not learn how long a stream has run, or which one it is.
-NOT_CHANNELS = ("", "stream", "time", "frame", "index", "seq", "id", "target")
+NOT_CHANNELS = ("", "stream", "time", "frame", "index", "seq", "id", "target", "date", "timestamp")
 FOOTERS = ("total", "sum", "mean", "average")
-_NUMERIC = re.compile(r"\W*\d")
+HELD = 2.5  # of a channel's usual periods, for which a sample stands in the empty cells after it
+_NUMERIC = re.compile(r"\W*\d(?!\d*(?::\d|([-/.])\d\d?\1\d))")  # and no date or time of day
 
 
 def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
@@ -27,7 +29,7 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     inputs = _choose(table, inputs)
     columns = ["time", *box_first(inputs)]
     named = table.columns.index("stream") if "stream" in table.columns else None
-    rows, batches, owners = iter(table), [], []
+    rows, batches, owners, days = iter(table), [], [], []
     numbers: dict[str, int] = {}
     while batch := list(islice(rows, BATCH_ROWS)):
         batches.append(table.numbers(batch, columns))
@@ -37,22 +39,28 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
             name = path.stem if named is None else cells[named]
             if name not in numbers and not name.strip():
                 raise table.error(line, "the stream is not named")
+            days.append(table.day(line, cells, "time"))
             owners.append(numbers.setdefault(name, len(numbers)))
     if not batches:
         raise InputError(f"{path} has no rows under its header")
     values = np.concatenate(batches)
     names = {name: index for index, name in enumerate(dict.fromkeys(map(text, numbers)))}
     owner = np.array([names[text(name)] for name in numbers])[owners]
-    usable = ~np.isnan(values).any(axis=1)
-    if is_boxed(inputs):
-        usable &= (values[:, 3:5] > 0).all(axis=1)
-    if not usable.any():
-        raise InputError(f"every row of {path} has an empty cell or an empty box; pick columns with --channels")
-    if not usable.all():
-        logging.warning("%s: left out %d rows with an empty cell or an empty box", path, (~usable).sum())
-    order = np.flatnonzero(usable)[np.argsort(owner[usable], kind="stable")]
+    values[:, 0] += days
+    order = np.argsort(owner, kind="stable")
     parts = np.split(order, np.searchsorted(owner[order], np.arange(1, len(names))))
-    streams = [_stream(path, name, values[part]) for name, part in zip(names, parts, strict=True) if len(part)]
+    streams, left_out = [], 0
+    for name, part in zip(names, parts, strict=True):
+        first, first_row = values[part, 0].min(), part[values[part, 0].argmin()]
+        zero = days[first_row] or (first if first > DATED_S else 0.0)
+        complete, incomplete = _complete_rows(_in_order(path, name, values[part]), is_boxed(inputs))
+        times = (complete[:, 0] - zero).round(6) if zero else complete[:, 0].copy()
+        group, left_out = name.partition("/")[0], left_out + incomplete
+        streams += [Stream(name, group, group, times, complete[:, 1:].copy(), zero=zero)] * bool(len(times))
+    if not streams:
+        raise InputError(f"every row of {path} has an empty cell or an empty box; pick columns with --channels")
+    if left_out:
+        logging.warning("%s: left out %d rows with an empty box, or in a gap in a channel", path, left_out)
     return Recordings(inputs, [one for one in streams if len(one.times) > 1 or one.name.lower() not in FOOTERS])
 
 
@@ -72,13 +80,25 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _stream(path: Path, name: str, rows: Doubles) -> Stream:
+def _in_order(path: Path, name: str, rows: Doubles) -> Doubles:
     if (np.diff(rows[:, 0]) < 0).any():
-        rows = np.unique(rows, axis=0)  # a sheet that was sorted by another column
+        rows = np.unique(np.nan_to_num(rows, nan=np.inf), axis=0)  # a sheet that was sorted by another column
+        rows[np.isinf(rows)] = np.nan
         if len(clashes := np.flatnonzero(np.diff(rows[:, 0]) == 0)):
             raise InputError(
                 f"{path}: the time of stream {name!r} goes back, and {rows[clashes[0], 0]:g} comes twice;"
                 " give each recording its own name in the `stream` column"
             )
-    group = name.partition("/")[0]
-    return Stream(name, group, group, rows[:, 0].copy(), rows[:, 1:].copy())
+    return rows
+
+
+def _complete_rows(rows: Doubles, boxed: bool) -> tuple[Doubles, int]:
+    """And how many others there were. A channel that is sampled less often keeps its value; a box does not."""
+    times = rows[:, 0]
+    for channel in rows.T[5 if boxed else 1 :]:
+        if 0 < len(known := np.flatnonzero(~np.isnan(channel))) < len(rows):
+            period_s = np.median(np.diff(times[known])) if len(known) > 1 else np.inf
+            latest = known[np.maximum(np.searchsorted(known, np.arange(len(rows)), "right") - 1, 0)]
+            channel[:] = np.where(np.abs(times - times[latest]) <= HELD * period_s, channel[latest], np.nan)
+    usable = ~np.isnan(rows).any(axis=1) & ((rows[:, 3:5] > 0).all(axis=1) if boxed else True)
+    return rows[usable], int((~usable).sum())

@@ -9,11 +9,13 @@ import numpy as np
 
 from edge.errors import InputError
 from edge.events.channels import is_boxed
+from edge_tools.dates import DATED_S
 from edge_tools.tables import Table, text
 from edge_tools.training.streams import Label, Recordings, Span, Stream, within
 
 MAX_LABELS = 100_000
 MAX_NAME = 100
+DAY_S = 86_400
 
 
 def read_labels(path: Path) -> list[Label]:
@@ -27,11 +29,13 @@ def read_labels(path: Path) -> list[Label]:
         start, end = (table.seconds(line, column, row[column]) for column in ("start", "end"))
         if not 1 <= len(event) <= MAX_NAME or not event.isprintable():
             raise table.error(line, f"the event needs a name of 1 to {MAX_NAME} printable characters")
+        day = table.day(line, cells, "start")
+        end += DAY_S * (bool(day) and start - end > DAY_S / 2)  # past midnight
         if not start < end:
             raise table.error(line, f"the end, {end:g} s, must come after the start, {start:g} s")
         if len(labels) == MAX_LABELS:
             raise table.error(line, f"that is over the limit of {MAX_LABELS} labels")
-        labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}"))
+        labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}", day))
     return labels
 
 
@@ -61,10 +65,19 @@ def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = 
             names = [name for name in choices if name]
             hint = get_close_matches(label.stream[:200], names, 3) or names[:3]
             raise InputError(f"{label.where}: there is no stream {label.stream[:80]!r}; the data has {', '.join(hint)}")
-        _place(recordings, label, streams, guess)
+        _place(recordings, _on_clock_of(streams[0], label) if streams else label, streams, guess)
     for stream in recordings.streams:
         stream.spans = _merged(stream.spans)
     return list(spellings.values())
+
+
+def _on_clock_of(stream: Stream, label: Label) -> Label:
+    if stream.zero and (label.day or label.start > DATED_S):
+        start, end = (round(label.day + time - stream.zero, 6) for time in (label.start, label.end))
+        return label._replace(start=start, end=end)
+    if label.start > DATED_S > stream.times[0]:
+        raise InputError(f"{label.where}: that is a date, and {stream.name} counts seconds; write those")
+    return label
 
 
 def _place(recordings: Recordings, label: Label, streams: list[Stream], guess: bool) -> None:

@@ -31,6 +31,7 @@ class Stream:
     times: Doubles
     values: Doubles  # a row a frame, in the order of `box_first`
     spans: list[Span] = field(default_factory=list)
+    zero: float = 0.0  # the Unix time from which `times` count, if the file gave dates
 
     @property
     def duration_s(self) -> float:
@@ -52,6 +53,7 @@ class Label(NamedTuple):
     start: float
     end: float
     where: str  # for messages
+    day: float = 0.0  # in Unix time, if `start` and `end` are times of day beside a date
 
 
 @dataclass
