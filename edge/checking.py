@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -44,9 +44,13 @@ class Mistake(InputError):
 
 
 def convert(data: object, kind: type[T]) -> T:
-    """Make a `kind` from data as people write it: keys in any case, paths, numpy numbers."""
+    """Make a `kind` from data as people write it: keys and choices in any case, paths, numpy numbers."""
     try:
-        return msgspec.convert(_plain(data, MAX_DEPTH), kind)
+        try:
+            return msgspec.convert(_plain(data, MAX_DEPTH), kind)
+        except msgspec.ValidationError:
+            words = {(key, word) for (_, key), info in _keys(kind).items() for word in _words(info)}
+            return msgspec.convert(_plain(data, MAX_DEPTH, words), kind)
     except msgspec.ValidationError as error:
         what, _, place = str(error).partition(" - at `$")
         where = place.strip(".`")
@@ -70,7 +74,8 @@ def explain_toml(error: tomllib.TOMLDecodeError, text: str) -> str:
     return f", line {number}: {what[:1].lower()}{what[1:]}{next(hints, '')}"
 
 
-def _plain(value: Any, depth: int) -> Any:
+def _plain(value: Any, depth: int, words: Collection[tuple[str, object]] = ()) -> Any:
+    """`words` are each key with each of its choices."""
     if depth < 0:
         raise Mistake(f"lists and tables are nested more than {MAX_DEPTH} deep")
     if isinstance(value, msgspec.Struct):
@@ -81,10 +86,11 @@ def _plain(value: Any, depth: int) -> Any:
             key = str(spelt).lower().replace("-", "_")
             if key in table:
                 raise Mistake(f"the key {key[:60]!r} is given twice", key)
-            table[key] = _plain(item, depth - 1)
+            is_choice = isinstance(item, str) and (key, item.strip().lower()) in words
+            table[key] = item.strip().lower() if is_choice else _plain(item, depth - 1, words)
         return table
     if isinstance(value, list | tuple):
-        return [_plain(item, depth - 1) for item in value]
+        return [_plain(item, depth - 1, words) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.tolist() if hasattr(value, "tolist") else value
@@ -107,7 +113,10 @@ def _keys(kind: type) -> dict[tuple[str, str], Any]:
 
 def _choices(where: str, kind: type) -> tuple[Any, ...]:
     table, _, key = re.sub(r"\[\d+\]", "", where).rpartition(".")
-    info = _keys(kind).get((table, key))
+    return _words(_keys(kind).get((table, key)))
+
+
+def _words(info: Any) -> tuple[Any, ...]:
     return tuple(value for option in getattr(info, "types", [info]) for value in getattr(option, "values", ()))
 
 

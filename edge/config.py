@@ -15,7 +15,7 @@ from edge.errors import InputError
 from edge.files import PathLike, read_small
 from edge.known_models import known_name
 from edge.settings.acquire import AcquireConfig
-from edge.settings.camera import CameraConfig, is_camera
+from edge.settings.camera import PI_CAMERA, CameraConfig, is_camera
 from edge.settings.limits import MAX_TARGETS, USUAL_TARGETS
 from edge.settings.outputs import ClipsConfig, PageConfig
 from edge.settings.zones import MAX_ZONES, Coordinate, Zone
@@ -50,8 +50,12 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.version != VERSION:
             raise InputError(f"`version` is {self.version}, and this edgetrack reads configs of version {VERSION}")
         for key in ("socket", "log"):
-            if getattr(self, key) == "off":
+            if str(getattr(self, key)).lower() == "off":
                 msgspec.structs.force_setattr(self, key, False)
+        if (word := self.source.strip().lower()) == "demo" or PI_CAMERA.fullmatch(word):
+            msgspec.structs.force_setattr(self, "source", word)
+        elif is_camera(self.source.strip()):
+            msgspec.structs.force_setattr(self, "source", self.source.strip())
         if len(self.boxes) > self.max_targets:
             raise InputError(f"there are {len(self.boxes)} `boxes`, and max_targets is {self.max_targets}")
         if self.clips.enabled and not self.log:

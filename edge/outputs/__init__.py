@@ -18,6 +18,11 @@ class Output:
         """What is wrong now, for `status`."""
         return ()
 
+    @property
+    def loss(self) -> str | None:
+        """What it has failed to keep since it was opened."""
+        return None
+
     def publish(self, messages: list[Message], image: Image | None) -> None:
         """Take what one turn of the loop said. With an image, the first message is its `frame`.
 

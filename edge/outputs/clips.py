@@ -44,6 +44,7 @@ class Clips(Output):
         self._owed = False  # something happened, and the encoder has not heard of it yet
         self._behind = False
         self._disk_problem: str | None = None
+        self._loss: str | None = None
         self._waiting: queue.Queue[tuple[Message, Image, bool] | None] = queue.Queue(MAX_WAITING)
         self._batches: queue.Queue[tuple[list[Picture], bool] | None] = queue.Queue(MAX_BATCHES)
         threading.Thread(target=self._encode, name="clip pictures", daemon=True).start()
@@ -55,6 +56,10 @@ class Clips(Output):
         if self._disk_problem:
             return [f"clips are not being saved: {self._disk_problem}"]
         return ["clips are missing pictures: the disk or the encoder is behind"] if self._behind else []
+
+    @property
+    def loss(self) -> str | None:
+        return self._loss
 
     def publish(self, messages: list[Message], image: Image | None) -> None:
         for message in messages:
@@ -111,7 +116,7 @@ class Clips(Output):
                     self._disk_problem = None
                     last = last or pictures[-1][0] - file.start_s >= LONGEST_FILE_S
             except OSError as error:
-                self._disk_problem, last = error.strerror, True
+                self._disk_problem, self._loss, last = error.strerror, f"clips were not saved: {error.strerror}", True
             if last and file:
                 with suppress(OSError):  # the pictures are on the disk already; only the summary is lost
                     file.close()

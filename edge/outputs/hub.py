@@ -69,6 +69,10 @@ class Hub:
     def problems(self) -> list[str]:
         return [problem for output in (*self._outputs, self.log) if output for problem in output.problems]
 
+    def losses(self) -> str:
+        """What has not reached the disk in this run, if anything."""
+        return "; ".join(filter(None, (output.loss for output in (*self._outputs, self.log) if output)))
+
     def greet(
         self,
         source: str,

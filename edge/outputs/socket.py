@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 MAX_CLIENTS = 64
 MAX_PATH_BYTES = 107
-SNAPSHOT_TURN_MS = 250
+SNAPSHOT_TURN_MS, IDLE_TURN_MS = 250, 1000
 LINGER_S = 0.25  # at the end, for clients that are behind
 
 OnCommand = Callable[[Any, Callable[[Message], None]], object]
@@ -40,17 +40,23 @@ _lines = msgspec.json.Encoder().encode_lines
 class SocketServer(Output):
     def __init__(self, path: Path, on_command: OnCommand, hello: Message | None = None) -> None:
         self.path = Path(path).absolute()
-        self._listener = _listen(Path(path))
+        self._given, self._listener = Path(path), _listen(Path(path))  # as given, it may be short enough
+        self._problem: str | None = None
+        self._naming = threading.Lock()
         self._identity = self.path.stat()
         self._on_command = on_command
         self._greeting = _lines([hello] if hello else [])
         self._newest, self._snapshots = Newest(), Snapshots()
         self._clients: dict[int, Connection] = {}
         self._lock = threading.Lock()
-        self._bell, self._button = socket.socketpair()
+        self._wake_read, self._wake_write = socket.socketpair()
         self._closing_at: float | None = None
         self._thread = threading.Thread(target=self._serve, name="socket", daemon=True)
         self._thread.start()
+
+    @property
+    def problems(self) -> list[str]:
+        return [self._problem] if self._problem else []
 
     @property
     def clients(self) -> int:
@@ -69,47 +75,66 @@ class SocketServer(Output):
                     self._greeting = _lines([message])
             if self._clients:
                 if image is not None and self._snapshots.publish(messages, image):
-                    self._ring()
+                    self._wake()
                 lines = _lines(messages)
                 for client in self._clients.values():
                     if client.send(lines):
-                        self._ring()
+                        self._wake()
 
     def close(self) -> None:
-        with suppress(OSError):
-            if os.path.samestat(self._identity, self.path.stat()):
+        with self._naming, suppress(OSError):
+            self._closing_at = monotonic() + LINGER_S
+            if self._has_its_name():
                 self.path.unlink()
-        self._closing_at = monotonic() + LINGER_S
-        self._ring()
+        self._wake()
         self._thread.join(2 * LINGER_S)
 
-    def _ring(self) -> None:
+    def _has_its_name(self) -> bool:
+        try:
+            return os.path.samestat(self._identity, self.path.stat())
+        except OSError:
+            return False
+
+    def _listen_again(self) -> None:
+        """If the file has been deleted, as by a cleaner of temporary files. Those who are connected stay so."""
+        with self._naming:
+            if self._closing_at or self._has_its_name():
+                return
+            try:
+                listener = _listen(self._given if self._given.absolute() == self.path else self.path)
+                self._listener.close()
+                self._listener, self._identity, self._problem = listener, self.path.stat(), None
+            except (OSError, InputError) as error:
+                self._problem = str(error)
+
+    def _wake(self) -> None:
         with suppress(OSError):
-            self._button.send(b".", socket.MSG_DONTWAIT)
+            self._wake_write.send(b".", socket.MSG_DONTWAIT)
 
     def _serve(self) -> None:
         while True:
             poll = select.poll()
             poll.register(self._listener, select.POLLIN)
-            poll.register(self._bell, select.POLLIN)
+            poll.register(self._wake_read, select.POLLIN)
             with self._lock:
                 for number, client in self._clients.items():
                     poll.register(number, select.POLLIN * client.listening | select.POLLOUT * bool(client.unsent))
             if self._closing_at and not (self.behind and monotonic() < self._closing_at):
                 break
             for number, happened in poll.poll(
-                20 if self._closing_at else SNAPSHOT_TURN_MS if self._snapshots.busy else None
+                20 if self._closing_at else SNAPSHOT_TURN_MS if self._snapshots.busy else IDLE_TURN_MS
             ):
-                if number == self._bell.fileno():
-                    self._bell.recv(4096)
+                if number == self._wake_read.fileno():
+                    self._wake_read.recv(4096)
                 elif number == self._listener.fileno():
                     self._accept()
                 else:
                     self._attend(number, happened)
             self._snapshots.serve()
+            self._listen_again()
         for number in list(self._clients):
             self._dismiss(number)
-        for end in (self._listener, self._bell, self._button):
+        for end in (self._listener, self._wake_read, self._wake_write):
             end.close()
 
     def _accept(self) -> None:
@@ -163,7 +188,7 @@ class SocketServer(Output):
     def _answer(self, client: Connection, message: Message) -> None:
         with self._lock:
             if client.send(_lines([message])):
-                self._ring()
+                self._wake()
 
     def _dismiss(self, number: int) -> None:
         with self._lock:

@@ -55,6 +55,8 @@ class Health:
             "zones": zones,
             "counts": counts,
         }
+        if (slept_s := round(time.clock_gettime(time.CLOCK_BOOTTIME) - now, 1)) >= 1:
+            status["slept"] = slept_s
         self.due_at = source_time + EVERY_S if self._frames else None
         self._since, self._frames, self._busy_s, self._worst_s = now, 0, 0.0, 0.0
         return status

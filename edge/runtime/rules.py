@@ -11,11 +11,9 @@ from edge.config import Config
 from edge.errors import InputError
 from edge.events.model import Model, load_model
 from edge.events.monitor import Monitor
-from edge.files import read_small, write_atomically
 from edge.runtime.commands import Command, KeepZone, Reload, RemoveZone
+from edge.runtime.drawn_zones import DrawnZonesFile
 from edge.settings.zones import Zone, plain_class
-
-MAX_KEPT_BYTES = 4 << 20
 
 
 class Rules(NamedTuple):
@@ -23,13 +21,6 @@ class Rules(NamedTuple):
     models: list[Model]
     drawn: list[str]
     needs_restart: list[str]  # keys that a reload found changed and could not apply
-
-
-class Kept(msgspec.Struct):
-    """The file of drawn zones. They belong to a view, so each source has its own."""
-
-    version: int = 1
-    sources: dict[str, list[Zone]] = {}
 
 
 class Rulebook:
@@ -44,9 +35,9 @@ class Rulebook:
         classes: Sequence[str] | None,
     ) -> None:
         """`classes` are those that targets can have; None if the caller brings its own detections."""
-        self._config, self._reread, self._source, self._classes = config, reread, source, classes
-        self._path = folder and folder / "zones.json"
-        self._drawn = {zone.name: zone for zone in self._read_kept().sources.get(source, [])}
+        self._config, self._reread, self._classes = config, reread, classes
+        self._file = folder and DrawnZonesFile(folder / "zones.json", source, config.camera.name)
+        self._drawn = {zone.name: zone for zone in (self._file.load() if self._file else ())}
         self.lock = threading.Lock()
         self.rules = self._combine(config, self._drawn, [load_model(path) for path in config.models])
 
@@ -70,10 +61,8 @@ class Rulebook:
                     f"zone {name!r} is in the config: remove it there" if configured else f"no zone {name!r}"
                 )
         rules = self._combine(config, drawn, models)._replace(needs_restart=stale)
-        if self._path and drawn != self._drawn:
-            kept = self._read_kept()
-            kept.sources[self._source] = list(drawn.values())
-            write_atomically(self._path, msgspec.json.format(msgspec.json.encode(kept)))
+        if self._file and drawn != self._drawn:
+            self._file.save(list(drawn.values()))
         self._config, self._drawn, self.rules = config, drawn, rules
         return rules
 
@@ -91,11 +80,3 @@ class Rulebook:
                     cause = f"the detector looks only for {', '.join(self._classes)}: add it to [acquire] classes"
                     cause = cause if self._classes else "that needs a detector: add --acquire yolox-nano"
                     raise InputError(f"zone {zone.name!r} is for the class {name!r}, and {cause}")
-
-    def _read_kept(self) -> Kept:
-        if not self._path or not self._path.is_file():
-            return Kept()
-        try:
-            return msgspec.json.decode(read_small(self._path, MAX_KEPT_BYTES), type=Kept)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{self._path}: {error}; mend or delete this file of drawn zones") from None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from edge.addresses import URL
 from edge.config import Config, ConfigLike, load_config
 from edge.detect import open_detector
 from edge.detections import Detections, checked_detections
@@ -61,9 +62,11 @@ class Runtime:
             undo.callback(self.outputs.close)
             folder = self.outputs.log.folder if self.outputs.log else None
             self._detector = open_detector(self.config.acquire, self._source.live)
-            classes = self._detector.model.classes if self._detector else [] if source else None
+            by_motion = source and self.config.acquire.method == "motion"
+            classes = self._detector.model.classes if self._detector else [] if by_motion else None
             reread = reread or (lambda: load_config(config))
-            self._rulebook = Rulebook(self.config, reread, folder, self._source.name, classes)
+            view = self.config.source if URL.match(self.config.source) else self._source.name  # that is redacted
+            self._rulebook = Rulebook(self.config, reread, folder, view, classes)
             self._rules = self._rulebook.rules
             self._pipeline = Pipeline(self._rules.config, self._rules.models, keeps_steps=bool(folder))
             self._greet()
@@ -113,14 +116,17 @@ class Runtime:
         if self._size:
             box = checked_box(box, np.empty((*self._size[::-1], 0), np.uint8))
         command = commands.parse({"command": "track", "box": box})
-        self._inbox.put(Request(command, on_reply or _warn_of_refusal), patient=True)
+        self._inbox.put(Request(command, _guarded(on_reply or _warn_of_refusal)), patient=True)
 
     def drop(self, target: int | None = None, on_reply: commands.OnReply | None = None) -> None:
         """Stop following one target, or all."""
-        self._inbox.put(Request(commands.parse({"command": "drop", "target": target}), on_reply or _warn_of_refusal))
+        self._inbox.put(
+            Request(commands.parse({"command": "drop", "target": target}), _guarded(on_reply or _warn_of_refusal))
+        )
 
     def submit(self, command: object, on_reply: commands.OnReply, handover: Recovery | None = None) -> None:
         """Take any command of the socket's. A `track` may come with a follower that is already on its box."""
+        on_reply = _guarded(on_reply)
         try:
             match parsed := commands.parse(command):
                 case commands.Status():
@@ -247,6 +253,18 @@ class Runtime:
         )
         [self._status] = self.outputs.publish([status])
         return [self._status]
+
+
+def _guarded(on_reply: commands.OnReply) -> commands.OnReply:
+    """A caller's fault must not end the frame, or take others' replies with it."""
+
+    def call(answer: Message) -> None:
+        try:
+            on_reply(answer)
+        except Exception as error:
+            logging.getLogger("edge").exception("on_reply raised %r", error)
+
+    return call
 
 
 def _warn_of_refusal(answer: Message) -> None:

@@ -20,6 +20,7 @@ class Recording:
     def __init__(self, folder, start, board="0000000a", zones=(DOOR, TILL), source="picamera", uptime_s=20.0):
         self.wall, self.time = unix(start), 0.0
         self._uptime_s, self._seq, self._frames, self._last = uptime_s, 0, 0, 0.0
+        self._slept = {}
         self._log = LogWriter(folder, board, 1 << 40)
         hello = {"type": "hello", "protocol": 1, "board": board, "run": self._log.run, "source": source, "size": SIZE}
         self._log.head({**hello, "zones": zones, "drawn": [], "models": []}, {"config": {"zones": zones}})
@@ -51,6 +52,10 @@ class Recording:
             self._status(0.0, ["camera picamera: no picture"])
         return self
 
+    def sleep(self, seconds):
+        self.wall, self._slept = self.wall + seconds, {"slept": seconds}
+        return self
+
     def set_clock(self, to):
         self.wall = unix(to)
         return self
@@ -67,7 +72,9 @@ class Recording:
 
     def _status(self, fps, problems):
         health = {"fps": fps, "frame_ms": 5.0, "worst_ms": 9.0, "dropped": 0, "unlogged": 0, "problems": problems}
-        self._say(type="status", time=self._last, wall=self.wall, taken=self._uptime_s + self._last, **health)
+        self._say(
+            type="status", time=self._last, wall=self.wall, taken=self._uptime_s + self._last, **health | self._slept
+        )
 
     def _say(self, **message):
         self._log.publish([{**message, "seq": self._seq}], None)

@@ -185,3 +185,9 @@ def test_the_csv_and_parquet_hold_one_table_with_the_time_of_day_last(log, edget
         (7, 0.0, None, unix("2025-06-01 09:59:59")),
         (7, 1.0, "=fall", unix("2025-06-01 10:00")),
     ]
+
+
+def test_a_laptop_that_slept_has_not_had_its_clock_set(log, report):
+    with Recording(log, "2025-06-01 10:00") as run:
+        run.wait(60).cross("left").wait(5).sleep(7200).wait(60).cross("left").wait(5)
+    assert whens(report(log)) == ["2025-06-01T10:01:00", "2025-06-01T12:02:05"]

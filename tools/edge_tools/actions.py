@@ -26,7 +26,7 @@ class Triggers:
     """Fires once for each event, each new problem and each spell of silence."""
 
     def __init__(self, names: Sequence[str], silence_s: float, now: float) -> None:
-        self._names, self._silence_s = set(names), silence_s
+        self._names, self._silence_s = {name.casefold() for name in names}, silence_s
         self._frame_at: float | None = now  # None during a silence that has been told
         self._problems: list[str] = []
         self._told: deque[tuple[object, ...]] = deque(maxlen=4096)
@@ -49,7 +49,7 @@ class Triggers:
         for zone in message.get("zones", ()):
             known |= {*ZONE_EVENTS, *(f"{name}:{zone['name']}" for name in ZONE_EVENTS)}
             known |= {f"cross:{zone['name']}:{way}" for way in ("left", "right", "up", "down", "in", "out")}
-        return sorted(self._names - known)
+        return sorted(self._names - {name.casefold() for name in known})
 
     def _read(self, message: Message, now: float) -> list[Message]:
         match message.get("type"):
@@ -71,7 +71,7 @@ class Triggers:
 
     def _is_new(self, event: Message) -> bool:
         names = {event["name"], name := event_name(event), f"{name}:{event.get('direction')}"}
-        return bool(self._names & names) and _key(event) not in self._told
+        return any(name.casefold() in self._names for name in names) and _key(event) not in self._told
 
     def _new(self, events: list[Message]) -> list[Message]:
         fresh = [event for event in events if self._is_new(event)]
@@ -95,7 +95,10 @@ class Program:
     """Never waited for, so a slow one does not delay the next alert."""
 
     def __init__(self, command: str) -> None:
-        self._words = [command] if shutil.which(command) else shlex.split(command)
+        try:
+            self._words = [command] if shutil.which(command) else shlex.split(command)
+        except ValueError as error:
+            raise InputError(f"--exec: {error}") from None
         if not self._words or not shutil.which(self._words[0]):
             raise InputError(f"--exec: there is no executable program {command!r} (one in this folder is ./NAME)")
         self._waiting: deque[Message] = deque(maxlen=MAX_WAITING)
@@ -103,6 +106,8 @@ class Program:
 
     def run(self, messages: list[Message]) -> None:
         """Call this often, also with nothing, so that finished programs are collected."""
+        if (excess := len(self._waiting) + len(messages) - MAX_WAITING) > 0:
+            _log.warning("Over %d alerts wait for %s, so the oldest %d went", MAX_WAITING, self._words[0], excess)
         self._waiting += messages
         for process, began in list(self._running):
             if (status := process.poll()) is not None:
@@ -110,6 +115,7 @@ class Program:
                 if status:
                     _log.warning("%s ended with status %d", self._words[0], status)
             elif self._waiting and len(self._running) == MAX_RUNNING and monotonic() - began > LONGEST_RUN_S:
+                _log.warning("%s has run for %g s while alerts wait, and is ended", self._words[0], LONGEST_RUN_S)
                 process.kill()
         while self._waiting and len(self._running) < MAX_RUNNING:
             line = msgspec.json.encode(self._waiting.popleft()) + b"\n"
@@ -122,3 +128,8 @@ class Program:
             assert process.stdin
             with suppress(BrokenPipeError), process.stdin:
                 process.stdin.write(line)
+        if messages and self._waiting:
+            waiting = len(self._waiting)
+            _log.warning(
+                "%d runs of %s have not ended, so alerts must wait: %d now", MAX_RUNNING, self._words[0], waiting
+            )

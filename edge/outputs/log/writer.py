@@ -40,6 +40,7 @@ class LogWriter(Output):
         # Each count is changed by one thread only.
         self._bytes_in = self._bytes_out = self._refused = self._failed = 0
         self._failure: str | None = None
+        self._cause = "the disk is not answering"  # of the latest loss
         self._busy_since: float | None = None
         self._segment: SegmentFile | None = None
         self._wake, self._closing = threading.Event(), False
@@ -50,6 +51,11 @@ class LogWriter(Output):
     @property
     def unlogged(self) -> int:
         return self._refused + self._failed
+
+    @property
+    def loss(self) -> str | None:
+        lost = self.unlogged or (self._closing and len(self._queue))
+        return f"{lost} messages were not logged to {self.folder}: {self._cause}" if lost else None
 
     @property
     def congested(self) -> bool:
@@ -122,7 +128,8 @@ class LogWriter(Output):
             elif self._segment and batch:
                 self._segment.sync()
         except Exception as error:  # whatever it is, this thread must live to say so and to try again
-            self._failure = f"{getattr(error, 'strerror', None) or error}; messages are not being logged"
+            self._cause = str(getattr(error, "strerror", None) or error)
+            self._failure = f"{self._cause}; messages are not being logged"
             self._failed += len(batch) - stored
             if self._segment:
                 self._segment.abandon()

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from threading import Thread
 from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any
 
@@ -59,13 +60,13 @@ def run(args: argparse.Namespace) -> int:
                 shown = args.view or sys.stderr.isatty()  # the address holds the token, so not into a journal
                 print(f"Page: {page if shown else 'see edgetrack ctl status'}", file=sys.stderr, flush=True)
             notifier.ready()
+            reloading = None
             with suppress(Stuck):
                 for frame in _turns(source, runtime):
                     if signals.stop or (lines and lines.broken):
                         break
-                    if signals.reload:
-                        signals.reload = False
-                        runtime.submit({"command": "reload"}, lambda answer: progress.say(describe_reload(answer)))
+                    if signals.reload and not (reloading and reloading.is_alive()):
+                        signals.reload, reloading = False, _reload(runtime, progress)
                     if frame:
                         runtime.step(*frame)
                     else:
@@ -80,10 +81,19 @@ def run(args: argparse.Namespace) -> int:
         if lines and lines.broken:
             raise BrokenPipeError
         progress.summarise(runtime.outputs.log, runtime.config.acquire, runtime.others_seen)
+        if not source.live and (lost := runtime.outputs.losses()):
+            raise OSError(lost)
     if source.lingers:  # finalising Python around a thread that is inside a driver can abort, or hang
         sys.stdout.flush()
         os._exit(0)
     return 0
+
+
+def _reload(runtime: "Runtime", progress: Progress) -> Thread:
+    """It reads files, and the card may be stalled."""
+    words = {"command": "reload"}, lambda answer: progress.say(describe_reload(answer))
+    (thread := Thread(target=runtime.submit, args=words, name="reload", daemon=True)).start()
+    return thread
 
 
 def _turns(source: Source, runtime: "Runtime") -> Iterator[tuple[Image, float] | None]:
@@ -116,6 +126,8 @@ def _configure(args: argparse.Namespace, source: Source | None = None) -> Config
     method = config.acquire.method or ("off" if boxes else "motion")
     if args.classes and method in ("motion", "off"):
         raise InputError("--class needs a detector: add --acquire yolox-nano")
+    if method == "off" and (zone := next((zone for zone in config.zones if zone.classes), None)):
+        raise InputError(f"zone {zone.name!r} is for a class, and that needs a detector: add --acquire yolox-nano")
     return load_config(
         config, {"boxes": boxes, "models": config.models or source.models, "acquire": {"method": method}}
     )

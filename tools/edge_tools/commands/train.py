@@ -11,6 +11,7 @@ from edge.events.channels import is_boxed
 from edge.events.model import MAX_EVENTS, Model, decode_model
 from edge.files import refuse_to_overwrite, replacing
 from edge.settings.zones import Zone
+from edge_tools.narrator import printable
 from edge_tools.training import arguments, entries, report
 from edge_tools.training.labels import apply_labels, read_labels
 from edge_tools.training.measures import Measures
@@ -97,7 +98,8 @@ def _label(recordings: Recordings, args: argparse.Namespace, labels: list[Label]
 
 def _report(trained: Trained, false_per_hour: float) -> None:
     measures, (c, alpha, beta, _) = trained.measures, trained.recipe
-    print(f"{trained.event.name}: on data that was held out ({trained.folds} folds, by {trained.kept_together}), it")
+    name = printable(trained.event.name)
+    print(f"{name}: on data that was held out ({trained.folds} folds, by {trained.kept_together}), it")
     outcome = trained.outcome
     lines = report.in_words(outcome)
     if false_per_hour * measures.quiet_s / 3600 < COUNTABLE:

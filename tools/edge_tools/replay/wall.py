@@ -82,7 +82,7 @@ def read_clock(segments: list[Segment]) -> WallClock:
         return WallClock("its log has no status")
     jumped_s += unexplained_s
     offsets = offsets or [(-math.inf, first["wall"] - first["time"])]
-    boots = [status["wall"] - status.get("taken", math.nan) for status in live] or [math.nan]
+    boots = [status["wall"] - status.get("taken", math.nan) - status.get("slept", 0) for status in live] or [math.nan]
     clock = WallClock(None, tuple(offsets), first["wall"] - 1, last["wall"] - jumped_s, boots=(boots[0], boots[-1]))
     return clock.moved(jumped_s)
 
@@ -111,7 +111,7 @@ def reconciled(clocks: Sequence[WallClock]) -> list[WallClock]:
 
 def _unexplained_s(before: Message, after: Message) -> float:
     """How much further `wall` has moved between two statuses than the steady clocks allow."""
-    step_s = after["wall"] - before["wall"]
+    step_s = after["wall"] - before["wall"] - (after.get("slept", 0) - before.get("slept", 0))
     monotonic_s = after.get("taken", math.nan) - before.get("taken", math.nan)
     if -JITTER_S < step_s < JUMP_S or abs(step_s - monotonic_s) < JITTER_S:
         return 0.0
