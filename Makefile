@@ -121,6 +121,15 @@ build/wheel-%: pyproject.toml README.md $(PACKAGED) $(KERNEL_SOURCE) | .venv/.bu
 	EDGETRACK_ARCH=$* hatchling build --target wheel
 	@mkdir -p build && touch $@
 
+# A real RTSP server, and the MCAP reader that Foxglove uses. Their tests are skipped without them.
+build/mediamtx/.built:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge "mediamtx=1.17"
+	@touch $@
+
+build/mcap/.built:
+	npm install --silent --no-audit --no-fund --prefix $(@D) @mcap/core@2 fzstd@0.1
+	@touch $@
+
 build/%/.built: tests/installs/arm-root.sh pyproject.toml | .venv/.build
 	sh tests/installs/arm-root.sh $* $(@D)
 	@touch $@

@@ -1,5 +1,4 @@
 import base64
-import importlib.util
 import sys
 import threading
 import time
@@ -11,8 +10,9 @@ import numpy as np
 import pytest
 
 from edge.settings.camera import CameraConfig
-from edge.sources import capture, live, picamera
+from edge.sources import capture, live
 from edge.sources.camera import open_camera
+from edge.sources.pi import driver as picamera
 
 FAKE = Path(__file__).with_name("fake")
 PASSWORD = "hunter2"
@@ -25,11 +25,10 @@ def faults(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("FAKE_CAMERA", str(folder))
     monkeypatch.setenv("PYTHONPATH", str(FAKE), prepend=":")
-    spec = importlib.util.spec_from_file_location("picamera2", FAKE / "picamera2.py")
-    monkeypatch.setitem(sys.modules, "picamera2", importlib.util.module_from_spec(spec))
-    spec.loader.exec_module(sys.modules["picamera2"])
+    monkeypatch.syspath_prepend(FAKE)
     yield folder
     (folder / "hang").unlink(missing_ok=True)
+    sys.modules.pop("picamera2", None)
 
 
 @pytest.fixture
@@ -75,14 +74,14 @@ class Mjpeg(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         self.end_headers()
-        size = self.server.size
+        size, self.server.connections = self.server.size, self.server.connections + 1
         blocks = np.random.default_rng(0).integers(0, 256, (24, 32, 3), np.uint8)
         jpeg = cv2.imencode(".jpg", cv2.resize(blocks, size, interpolation=cv2.INTER_NEAREST))[1].tobytes()
         part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
         while self.server.size == size and not self.server.done.wait(1 / 50):
             if not self.server.silent:
                 try:
-                    self.wfile.write(part)
+                    self.wfile.write(part.replace(jpeg, self.server.spoilt.pop()(jpeg)) if self.server.spoilt else part)
                 except OSError:
                     return
 
@@ -95,6 +94,7 @@ def stream():
     """An MJPEG camera on loopback, behind a password. Set `silent` or `size` to make it stop or change."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Mjpeg) as server:
         server.size, server.silent, server.done, server.password = (320, 240), False, threading.Event(), PASSWORD
+        server.connections, server.spoilt = 0, []  # functions, each of which spoils one frame
         server.url = f"http://admin:{PASSWORD}@127.0.0.1:{server.server_port}/video"
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield server

@@ -33,11 +33,11 @@ def failing(lines):
 
 
 def test_a_sound_board(faults, examine):
-    status, lines = examine("source = 'picamera'\nlog_quota_mb = 50\n[camera]\nsize = [320, 240]\nfps = 1")
+    status, lines = examine("source = 'picamera'\nlog_quota_mb = 50\n[camera]\nsize = [320, 240]\nfps = 10")
     assert (status, failing(lines)) == (0, [])
     assert f"{native.variant()} kernels" in lines["cpu"]
     assert "gives 320×240" in lines["camera"]
-    assert f"{50e6 / doctor.FRAME_BYTES / 86_400:.1f} days" in lines["log"]
+    assert f"{50e6 / doctor.FRAME_BYTES / 864_000:.1f} days" in lines["log"]
 
 
 def test_each_fault_is_named_with_its_remedy(faults, examine, monkeypatch):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from edge.sources import live
+from edge.sources.pi.library import Library, load_picamera2
 
 
 def fake():
@@ -128,7 +129,8 @@ def test_another_pixel_format_is_named(faults, camera, until):
 def test_two_hundred_failures_and_reopenings_leave_nothing_behind(faults, camera, until, monkeypatch):
     monkeypatch.setattr(live, "RETRY_S", 0)
     monkeypatch.setattr("gc.collect", int)  # slow under pytest, and the fake has no cycles
-    device, tries = fake().Picamera2, []
+    monkeypatch.setattr(Library, "_import_afresh", lambda _: None)
+    device, tries = load_picamera2().Picamera2, []
     real_init = device.__init__
 
     def every_other_time(self, number):
@@ -147,4 +149,55 @@ def test_two_hundred_failures_and_reopenings_leave_nothing_behind(faults, camera
 def test_without_picamera2_the_package_is_named(camera, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", None)
     with pytest.raises(OSError, match="apt install python3-picamera2"):
+        camera("picamera")
+
+
+def test_a_camera_module_3_fits_in_a_small_board_sees_its_whole_view_and_focuses(faults, camera, until):
+    (faults / "module3").touch()
+    assert until(camera("picamera"))[0].shape == (360, 640, 3)
+    [device] = fake().opened
+    assert (device.config["sensor"]["output_size"], device.controls["AfMode"]) == ((2304, 1296), 2)
+    with pytest.raises(OSError, match="memory"):
+        _ = device.sensor_modes
+
+
+@pytest.mark.parametrize(("focus", "dioptres"), [(0.5, 2), ("infinity", 0)])
+def test_a_fixed_focus(faults, camera, until, focus, dioptres):
+    (faults / "module3").touch()
+    until(camera("picamera", focus=focus, exposure_ev=-1))
+    controls = fake().opened[0].controls
+    assert (controls["AfMode"], controls["LensPosition"], controls["ExposureValue"]) == (0, dioptres, -1)
+
+
+def test_a_setting_that_the_camera_cannot_obey_is_named_and_stops_nothing(faults, stream, camera, until, caplog):
+    until(camera("picamera", focus=2))
+    until(camera(stream.url, min_fps=5))
+    assert "has no motor" in caplog.text and "Only a Pi camera obeys min_fps" in caplog.text
+
+
+def test_a_slow_camera_is_given_time_to_start(faults, camera, until):
+    until(camera("picamera", fps=5))  # it discards frames for twice as long as it is otherwise waited for
+    assert len(fake().opened) == 1
+
+
+def test_the_rate_falls_in_the_dark_and_the_exposure_keeps_to_its_limit(faults, camera, until):
+    source = camera("picamera", size=(64, 48), fps=200, min_fps=20, max_exposure_ms=10)
+    until(source)
+    exposures = fake().opened[0].exposures
+    for light, settled in ("0.025", (10_000, 4)), ("0.125", (8000, 1)), ("1", (1000, 1)):
+        (faults / "light").write_text(light)
+        until(source, lambda _, settled=settled: exposures[-20:] == [settled] * 20)
+
+
+def test_a_service_that_starts_before_the_devices_are_ready_still_finds_its_camera(faults, camera, until):
+    (faults / "booting").touch()
+    source = camera("picamera")
+    until(source, lambda _: source.problem)
+    (faults / "booting").unlink()
+    until(source)
+
+
+def test_a_picamera2_that_is_too_old_is_refused_with_the_remedy(faults, camera):
+    (faults / "old").touch()
+    with pytest.raises(OSError, match=r"older than 0\.3\.20.*apt install"):
         camera("picamera")

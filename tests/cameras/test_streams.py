@@ -64,7 +64,7 @@ def test_which_sources_are_cameras():
     assert not any(map(is_camera, ["demo", "picamera.mp4", "video0", "C:/clips/a.mp4"]))
 
 
-def stamped(monkeypatch, sent, arrived):
+def stamped(monkeypatch, sent, arrived, first=iter):
     clock = [arrived[0]]
     monkeypatch.setattr(capture, "monotonic", lambda: clock[0])
 
@@ -72,7 +72,7 @@ def stamped(monkeypatch, sent, arrived):
         for sent_s, clock[0] in zip(sent, arrived, strict=True):
             yield None, sent_s
 
-    return [moment for _, moment in capture.on_our_clock(frames())]
+    return [moment for _, moment in capture.on_our_clock(first(frames()))]
 
 
 def test_frames_that_come_in_bursts_keep_the_senders_spacing(monkeypatch):
@@ -93,3 +93,21 @@ def test_a_stream_that_pauses_and_catches_up_is_kept(monkeypatch):
     sent = np.arange(600) / 30
     arrived = 1000 + np.where((sent > 1) & (sent < 9), 9, sent)
     assert len(stamped(monkeypatch, sent, arrived)) == 600
+
+
+@pytest.mark.parametrize("spoil", [lambda jpeg: bytes(len(jpeg)), lambda jpeg: jpeg[:100].ljust(len(jpeg), b"x")])
+def test_a_corrupt_frame_costs_no_reconnection(stream, camera, until, spoil):
+    source = camera(stream.url)
+    until(source)
+    stream.spoilt += [spoil] * 3
+    until(source, lambda _: not stream.spoilt)
+    assert not any(until(source) is None or source.problem for _ in range(20))
+    assert stream.connections == 1
+
+
+@pytest.mark.parametrize("decoding_s", [0.001, 0.02])
+def test_the_frames_that_piled_up_while_a_stream_was_opened_are_left_out(monkeypatch, decoding_s):
+    sent = np.arange(300) / 30
+    arrived = 1000 + np.maximum(sent, 2 + decoding_s * np.arange(300))
+    moments = stamped(monkeypatch, sent, arrived, capture.caught_up)
+    assert len(moments) > 100 and moments == pytest.approx(1000 + sent[-len(moments) :], abs=0.01)

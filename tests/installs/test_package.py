@@ -35,7 +35,7 @@ def test_installed_from_a_git_url_it_runs_without_numba(run, tmp_path):
 def test_the_wheel_runs_on_the_oldest_stack(run, wheel):
     run(sys.executable, "-m", "venv", "venv")
     stack = ["numpy==1.24.2", "opencv-python-headless==4.11.*", "msgspec==0.21.*", "mcap==1.5.*"]
-    run("venv/bin/pip", "install", wheel(platform.machine()), *stack, "pytest", "hypothesis")
+    run("venv/bin/pip", "install", wheel(platform.machine()), *stack, "pytest", "hypothesis", "av")
     assert demo_events(run, "venv/bin/edgetrack") == [("dive", "start"), ("dive", "end")]
     assert "dive" in run("venv/bin/edgetrack", "replay")
     cameras = [ROOT / "tests/cameras", "--override-ini=pythonpath=", "-p", "no:cacheprovider"]

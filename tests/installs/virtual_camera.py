@@ -19,8 +19,8 @@ from picamera2.allocators import dmaallocator  # noqa: E402
 from picamera2.dma_heap import UniqueFD  # noqa: E402
 
 from edge.settings.camera import CameraConfig  # noqa: E402
-from edge.sources import picamera  # noqa: E402
 from edge.sources.camera import open_camera  # noqa: E402
+from edge.sources.pi import driver  # noqa: E402
 
 
 class PlainMemory:
@@ -69,7 +69,7 @@ def descriptors():
     return len(os.listdir("/proc/self/fd"))  # noqa: PTH208
 
 
-picamera.PATIENCE_S = 3.0
+driver.PATIENCE_S = 3.0
 absent = open_camera("picamera:5", CameraConfig())
 until(absent, lambda _: "not found" in (absent.problem or ""))
 absent.close()

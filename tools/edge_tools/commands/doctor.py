@@ -87,7 +87,7 @@ class Doctor:
     def picamera2(self) -> str:
         if not (is_camera(self._config.source) and self._config.source.startswith("picamera")):
             return "not needed for this source"
-        from edge.sources.picamera import load_picamera2
+        from edge.sources.pi.library import load_picamera2
 
         return f"loads from {Path(load_picamera2().__file__).parent}"
 
