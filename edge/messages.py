@@ -127,6 +127,8 @@ class Reply(TypedDict):
     ok: bool
     error: NotRequired[str]
     target: NotRequired[int]
+    mark: NotRequired[Mark | None]
+    needs_restart: NotRequired[list[str]]
 
 
 class LoggedCommand(TypedDict):

@@ -7,12 +7,14 @@ usage() {
 Install, upgrade or remove the edgetrack service. Its log and your settings are never touched.
 
 usage: sudo $0 [OPTION]...
+  --camera NAME   set up one of several cameras, as edgetrack@NAME, with a config, socket and log of its own
+  --source SOURCE the source in a new config, such as picamera:1 or /dev/video0 (default: picamera)
   --detector      pick up people with a detector, in place of motion: fetch yolox-nano, and name it in the config
   --extras LIST   also install these extras: onnx, tools or onnx,tools
   --user NAME     the user that the service runs as (default: edgetrack, which is created)
   --prefix DIR    where the program goes (default: /opt/edgetrack)
   --root DIR      lay the files out under DIR, and leave apt and systemd alone
-  --uninstall     remove the program and the unit
+  --uninstall     remove the program and the units; with --camera, only stop that one for good
 END
 }
 
@@ -23,7 +25,7 @@ fail() {
 
 source=$(cd "$(dirname "$0")/.." && pwd)
 python=/usr/bin/python3 # the one that apt's picamera2 is for
-root='' user='' prefix='' extras='' detector='' action=install_all
+root='' user='' prefix='' extras='' detector='' camera='' input='' action=install_all
 
 while [ $# -gt 0 ]; do
     case $1 in
@@ -31,9 +33,11 @@ while [ $# -gt 0 ]; do
         option=$1 && shift
         set -- "${option%%=*}" "${option#*=}" "$@" && continue
         ;;
-    --extras | --user | --prefix | --root)
+    --camera | --source | --extras | --user | --prefix | --root)
         [ -n "${2-}" ] || fail "$1 needs a value"
         case $1 in
+        --camera) camera=$(printf %s "$2" | tr '[:upper:]' '[:lower:]') ;;
+        --source) input=$2 ;;
         --extras) extras="[$2]" ;;
         --user) user=$2 ;;
         --prefix) prefix=${2%/} ;;
@@ -54,7 +58,10 @@ done
 
 unit=$root/etc/systemd/system/edgetrack.service
 users=$root/etc/sysusers.d/edgetrack.conf
-config=$root/etc/edgetrack/config.toml
+template=$root/etc/systemd/system/edgetrack@.service
+cameras=$root/etc/edgetrack/cameras
+config=$root/etc/edgetrack/config.toml service=edgetrack
+[ -z "$camera" ] || config=$cameras/$camera.toml service=edgetrack@$camera
 command=$root/usr/local/bin/edgetrack
 models=$root/usr/local/share/edgetrack/models
 
@@ -66,6 +73,11 @@ venv=$root$prefix
 mark=$venv/.installed-by-edgetrack
 
 case $user in root | [!a-z_]* | *[!a-z0-9_-]*) fail "--user $user: give the name of an unprivileged user" ;; esac
+case $camera in [!a-z0-9]* | *[!a-z0-9_-]* | ?????????????????????????????????*) fail "--camera: give up to 32 letters, digits, - and _" ;; esac
+case $input in *[\'[:cntrl:]]*) fail "--source: write a quotation mark as %27" ;; esac
+[ -z "$input" ] || [ ! -e "$config" ] || fail "--source: ${config#"$root"} is there already; set the source in it"
+# A board that has only named cameras gets no unnamed one from an upgrade.
+[ -n "$camera$input" ] || [ -e "$config" ] || [ ! -d "$cameras" ] || service=''
 case $extras in '' | '[onnx]' | '[tools]' | '[onnx,tools]' | '[tools,onnx]') ;; *) fail "the extras are onnx and tools" ;; esac
 case $detector in '' | yolox-nano) ;; *) fail "--detector $detector: the one that can be fetched is yolox-nano" ;; esac
 case $detector$extras in yolox-nano) extras='[onnx]' ;; 'yolox-nano[tools]') extras='[onnx,tools]' ;; esac
@@ -76,11 +88,21 @@ esac
 [ -e "$mark" ] || [ -z "$(ls -A "$venv" 2>/dev/null)" ] || fail "$venv holds other files; choose another --prefix"
 [ -n "$root" ] || [ "$(id -u)" = 0 ] || fail "run this with sudo"
 
+apt_install() { DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"; }
+
+# The units that start at boot.
+enabled() { find "$root/etc/systemd/system/multi-user.target.wants" -name 'edgetrack[.@]*' -printf '%f ' 2>/dev/null || true; }
+
+# shellcheck disable=SC2046 # a unit's name is one word
+for_enabled() { [ -n "$root" ] || [ -z "$(enabled)" ] || systemctl "$@" $(enabled); }
+
 install_packages() {
     apt-get update -qq || echo "apt's lists could not be refreshed; going on with the old ones"
-    set -- python3-venv python3-numpy binutils
-    if apt-cache show python3-picamera2 >/dev/null 2>&1; then set -- "$@" python3-picamera2; fi
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade "$@"
+    apt_install --no-upgrade python3-venv python3-numpy binutils
+    have=$(dpkg-query -W -f '${Version}' python3-picamera2 2>/dev/null) || true
+    if dpkg --compare-versions "$have" lt 0.3.20 && apt-cache show python3-picamera2 >/dev/null 2>&1; then
+        apt_install python3-picamera2 # an older one cannot give up on a camera that has failed
+    fi
 }
 
 pip() { TMPDIR=$scratch "$venv/bin/python" -m pip --quiet --no-cache-dir --disable-pip-version-check "$@"; }
@@ -95,10 +117,8 @@ install_program() {
     wheel=$(find "$source/dist" -name "edgetrack-*_$(uname -m).whl" 2>/dev/null | sort -V | tail -n 1)
     if [ -z "$wheel" ]; then
         echo "Compiling the kernels, since dist/ has no wheel for this machine. On a small board this takes a while."
-        if [ -z "$root" ] && systemctl is-active --quiet edgetrack; then
-            trap 'rm -rf "$scratch"; systemctl start edgetrack' EXIT
-            systemctl stop edgetrack # the compiler needs its memory
-        fi
+        trap 'rm -rf "$scratch"; for_enabled start' EXIT
+        for_enabled stop # the compiler needs their memory
         pip wheel --no-deps --wheel-dir "$scratch" "$source"
         wheel=$(echo "$scratch"/edgetrack-*.whl)
     fi
@@ -112,22 +132,36 @@ install_program() {
 }
 
 install_service() {
-    mkdir -p "$(dirname "$unit")" "$(dirname "$users")" "$(dirname "$config")"
+    mkdir -p "$(dirname "$unit")" "$(dirname "$users")"
     printf 'g edgetrack -\nu %s -:edgetrack "edgetrack service" /var/lib/edgetrack\n' "$user" >"$users"
     [ "${SUDO_USER:-root}" = root ] || echo "m $SUDO_USER edgetrack" >>"$users"
     systemd-sysusers --root="${root:-/}" "$users"
     group=$(sed -n 's/^edgetrack:[^:]*:\([0-9]*\):.*/\1/p' "$root/etc/group")
-    # Only the group may read it, since a camera's address can hold a password.
-    [ -e "$config" ] || install -m 640 -g "$group" "$source/systemd/config.toml" "$config"
     sed "s|/opt/edgetrack|$prefix|; s|^User=.*|User=$user|" "$source/systemd/edgetrack.service" >"$unit"
+    sed 's|^Description=.*|& (camera %i)|; s|edit edgetrack$|&@NAME|
+        s|--config /etc/edgetrack/config.toml|--camera %i --config /etc/edgetrack/cameras/%i.toml|
+        s|^RuntimeDirectory=edgetrack|&-%i|; s|/run/edgetrack|&-%i|' "$unit" >"$template"
+}
+
+install_config() {
+    mkdir -p "$(dirname "$config")"
+    # Only the group may read it, since a camera's address can hold a password.
+    install -m 640 -g "$group" /dev/null "$config"
+    input=$input awk -v service="$service" '
+        /^source = / && ENVIRON["input"] != "" { $0 = "source = \047" ENVIRON["input"] "\047" }
+        /^#/ { gsub(/(reload|restart) edgetrack/, "&" substr(service, 10)) }
+        /^#/ && service ~ /@/ { gsub(/edgetrack (doctor|ctl status)/, "& --camera " substr(service, 11)) }
+        { print }' "$source/systemd/config.toml" >"$config"
 }
 
 install_detector() {
     EDGETRACK_MODELS=$models "$venv/bin/edgetrack" get "$detector" >/dev/null
-    if grep -q '^#method = "motion"$' "$config" && ! grep -q '^method' "$config"; then
+    if [ ! -e "$config" ]; then
+        echo "To use the detector, put method = \"$detector\" under [acquire] in a camera's config."
+    elif grep -q '^#method = "motion"$' "$config" && ! grep -q '^method' "$config"; then
         sed -i "s|^#method = \"motion\"\$|method = \"$detector\"|" "$config"
     elif ! grep -q "^method = \"$detector\"" "$config"; then
-        echo "To use the detector, put method = \"$detector\" under [acquire] in /etc/edgetrack/config.toml."
+        echo "To use the detector, put method = \"$detector\" under [acquire] in ${config#"$root"}."
     fi
 }
 
@@ -136,18 +170,27 @@ install_all() {
     [ -n "$root" ] || install_packages
     install_program
     install_service
+    [ -z "$service" ] || [ -e "$config" ] || install_config
     [ -z "$detector" ] || install_detector
     [ -z "$root" ] || return 0
     systemctl daemon-reload
-    systemctl enable --quiet edgetrack
-    systemctl restart edgetrack || fail "the service did not start; see journalctl -u edgetrack and edgetrack doctor"
-    echo "edgetrack is running. Log in again to join the group edgetrack, then try: edgetrack doctor; edgetrack watch"
+    [ -z "$service" ] || systemctl enable --quiet "$service"
+    for_enabled restart || fail "a service did not start; see journalctl -u 'edgetrack*' and edgetrack doctor"
+    flag=${camera:+ --camera $camera}
+    echo "edgetrack is running. Log in again to join the group edgetrack, then try: edgetrack doctor$flag; edgetrack watch$flag"
 }
 
 uninstall() {
     [ -f "$unit" ] || [ -e "$mark" ] || fail "edgetrack is not installed"
-    [ -n "$root" ] || [ ! -f "$unit" ] || systemctl disable --now --quiet edgetrack
-    rm -rf "$venv" "$unit" "$users" "$command" "$(dirname "$models")"
+    if [ -n "$camera" ]; then
+        [ -e "$config" ] || fail "there is no camera $camera"
+        [ -n "$root" ] || systemctl disable --now --quiet "$service"
+        echo "The camera $camera is stopped. Its config and its log are kept."
+        return
+    fi
+    for_enabled disable --now --quiet
+    [ -n "$root" ] || systemctl stop 'edgetrack.servic[e]' 'edgetrack@*' # those that were started by hand
+    rm -rf "$venv" "$unit" "$template" "$users" "$command" "$(dirname "$models")"
     [ -n "$root" ] || systemctl daemon-reload
     echo "Removed. The config in /etc/edgetrack, the log in /var/lib/edgetrack, and their user and group are kept."
 }

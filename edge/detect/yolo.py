@@ -1,13 +1,12 @@
-"""Run a YOLO detector from an ONNX file. Which family it is shows in the shape of its output."""
+"""Run a YOLO detector from an ONNX file."""
 
 import ast
 import math
 import os
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,27 +14,19 @@ from numpy.typing import NDArray
 
 from edge.detect.classes import class_numbers, default_names
 from edge.detect.free_size import without_shapes
+from edge.detect.layouts import About, Floats, grid, recognise, shape_text
 from edge.detections import Detection
 from edge.errors import InputError
 from edge.geometry import Image, Size
 
-Floats = NDArray[np.float32]
 Numbers = NDArray[np.intp]
 
 PADDING = 114  # the grey that all these families were trained with
 DEFAULT_SIDE_PX = 640  # for an export that leaves its input size open
-STRIDES = (8, 16, 32), (8, 16, 32, 64)  # of a model's grids
 WEAK_SHARE = 0.3  # of min_score: a box this weak is still good evidence about a target that is already there
 SAME_BOX_IOU = 0.6
 MAX_DETECTIONS = 100
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
-
-
-class Layout(NamedTuple):
-    family: str
-    classes: int
-    strides: tuple[int, ...]
-    in_cells: bool = False  # its boxes are relative to the grid
 
 
 class Yolo:
@@ -47,17 +38,21 @@ class Yolo:
         metadata = self._session.get_modelmeta().custom_metadata_map
         try:
             self._input_name, blank = _blank_input(self._session.get_inputs(), metadata)
-            names = _literal(metadata, "names")
-            names = list(map(str, names.values() if isinstance(names, dict) else names or ()))
+            about = _about(metadata)
             self.size: Size = blank.shape[3], blank.shape[2]  # that it was made for
             self._dtype = blank.dtype
-            self._layout = _recognise(self._infer(blank), self.size, len(names))
-            self._names = names or default_names(self._layout.classes)
+            self._layout = recognise(self._infer(blank), self.size, about)
+            if min_score < self._layout.floor:
+                raise InputError(
+                    f"it was exported with nms=True, and gives no score under {self._layout.floor:g}, so "
+                    f"min_score = {min_score:g} cannot be met; export it without"
+                )
+            self._names = about.names or default_names(self._layout.classes)
             self._wanted = np.array(class_numbers(classes, self._names))
         except (ValueError, RuntimeError) as error:
             raise InputError(f"{path}: {error}") from None
         self.classes = [self._names[number] for number in self._wanted]
-        self._step = self._layout.strides[-1] if self._take_any_size(path, len(names)) else 0
+        self._step = self._layout.strides[-1] if self._take_any_size(path, about) else 0
 
     def input_size(self, width: float, height: float) -> Size:
         """The smallest input that holds a picture of this size, or else the only one that the model takes."""
@@ -89,13 +84,13 @@ class Yolo:
         """End a `detect` that is under way on another thread."""
         self._run_options.terminate = True
 
-    def _take_any_size(self, path: Path, named: int) -> bool:
+    def _take_any_size(self, path: Path, about: About) -> bool:
         """Most networks do, unless their export has baked the grid in."""
         fixed, step = self._session, self._layout.strides[-1]
         try:
             self._session = _open_session(path, free=True)[0]
             trial = self._infer(np.zeros((1, 3, 2 * step, 5 * step), self._dtype))
-            if _recognise(trial, (5 * step, 2 * step), named) == self._layout:
+            if recognise(trial, (5 * step, 2 * step), about) == self._layout:
                 return True
         except (ValueError, RuntimeError):
             pass
@@ -136,7 +131,7 @@ class Yolo:
         good, scores = likely[enough], scores[enough]
         centres, sizes = output[good, :2], output[good, 2:4]
         if layout.in_cells:
-            cells = _grid(size, layout.strides)[good]
+            cells = grid(size, layout.strides)[good]
             centres, sizes = (centres + cells[:, :2]) * cells[:, 2:], np.exp(sizes) * cells[:, 2:]
         corners: Floats = np.hstack([centres - sizes / 2, centres + sizes / 2])
         return corners, scores.max(axis=1), wanted[scores.argmax(axis=1)]
@@ -179,6 +174,14 @@ def _literal(metadata: dict[str, str], key: str) -> Any:
         raise InputError(f'its "{key}" metadata cannot be read') from None
 
 
+def _about(metadata: dict[str, str]) -> About:
+    names, arguments = _literal(metadata, "names"), _literal(metadata, "args") or {}
+    if metadata.get("end2end") == "True" or "v10" in metadata.get("head", metadata.get("description", "")):
+        arguments = {"nms": False}  # it chooses its boxes by itself, and has no floor
+    names = list(map(str, names.values() if isinstance(names, dict) else names or ()))
+    return About(names, metadata.get("task", ""), metadata.get("head", ""), arguments)
+
+
 def _blank_input(inputs: Sequence[Any], metadata: dict[str, str]) -> tuple[str, NDArray[Any]]:
     first = inputs[0]
     if len(inputs) == 1 and len(first.shape) == 4 and first.type in INPUT_TYPES:
@@ -186,38 +189,5 @@ def _blank_input(inputs: Sequence[Any], metadata: dict[str, str]) -> tuple[str, 
         shape = [given if isinstance(given, int) else other for given, other in zip(first.shape, usual, strict=True)]
         if shape[:2] == [1, 3]:
             return first.name, np.zeros(shape, INPUT_TYPES[first.type])
-    takes = " and ".join(f"{_shape_text(each.shape)} {each.type}" for each in inputs)
+    takes = " and ".join(f"{shape_text(each.shape)} {each.type}" for each in inputs)
     raise InputError(f"it takes {takes}, where a YOLO detector takes one 1x3xHxW tensor(float)")
-
-
-def _shape_text(shape: Sequence[object]) -> str:
-    return "x".join(map(str, shape))
-
-
-@lru_cache(32)
-def _grid(size: Size, strides: tuple[int, ...]) -> Floats:
-    """The column, row and stride of each cell."""
-    grids = []
-    for stride in strides:
-        rows, columns = np.indices((size[1] // stride, size[0] // stride)).reshape(2, -1)
-        grids.append(np.column_stack([columns, rows, np.full_like(rows, stride)]))
-    return np.concatenate(grids).astype(np.float32)
-
-
-def _recognise(output: Floats, size: Size, named: int) -> Layout:
-    _, rows, columns = output.shape if output.ndim == 3 else (0, 0, 0)
-    for strides in STRIDES:
-        cells = len(_grid(size, strides))
-        if columns == cells and rows >= 4 + max(named, 1):
-            return Layout("v8", rows - 4, strides)
-        if rows == 3 * cells and columns >= 5 + max(named, 1):
-            return Layout("v5", columns - 5, strides)
-        if rows == cells and columns >= 5 + max(named, 1):
-            in_pixels = output[0, :, 0].max() > size[0] / 2  # exported with --decode_in_inference
-            return Layout("yolox", columns - 5, strides, not in_pixels)
-    if columns == 6 and named:  # Ultralytics with nms=True
-        return Layout("suppressed", named, STRIDES[0])
-    raise InputError(
-        f"its output has the shape {_shape_text(output.shape)} for a {size[0]}x{size[1]} picture, "
-        "which is not that of YOLOX, YOLOv5, YOLOv8 or YOLO11"
-    )

@@ -42,6 +42,11 @@ class Source:
     problem: str | None = None
     lingers = False  # after closing: a driver that hangs still has a thread
 
+    @property
+    def has_failed(self) -> bool:
+        """Silence alone is no failure, since a camera takes seconds to start."""
+        return False
+
     def __iter__(self) -> Iterator[tuple[Image, float] | None]:
         raise NotImplementedError
 

@@ -10,8 +10,6 @@ from edge.settings.camera import PI_CAMERA, CameraConfig
 if TYPE_CHECKING:
     from edge.sources.live import LiveSource
 
-SILENT = "no picture is arriving"
-
 
 def open_camera(spec: str, config: CameraConfig) -> "LiveSource":
     """Start capturing. A camera that is absent is no error: the source waits for it, and says so."""

@@ -7,7 +7,6 @@ from time import monotonic
 
 from edge.geometry import Image
 from edge.sources import Source
-from edge.sources.camera import SILENT
 
 # A driver opens its camera and yields each picture with its moment on the monotonic clock. It raises OSError, in
 # words for the user, when the camera fails.
@@ -43,6 +42,10 @@ class LiveSource(Source):
         self._hung: threading.Thread | None = None
         self._start()
 
+    @property
+    def has_failed(self) -> bool:
+        return self._failure is not None and self.problem is not None
+
     def __iter__(self) -> Iterator[tuple[Image, float] | None]:
         while not self._stop.is_set():
             with self._arrived:
@@ -52,7 +55,7 @@ class LiveSource(Source):
             if frame is None:
                 self._replace_hung_driver()
             stalled = monotonic() - self._last_frame > STALL_S
-            cause = self._failure or (SILENT if stalled else None)
+            cause = self._failure or ("no picture is arriving" if stalled else None)
             self.problem = cause and f"camera {self.name}: {cause}"
             yield frame
 

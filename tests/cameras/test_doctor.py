@@ -5,6 +5,7 @@ import pytest
 
 import edge
 from edge import native, places
+from edge_tools import field_report
 from edge_tools.cli import main
 from edge_tools.commands import doctor
 
@@ -14,15 +15,15 @@ def examine(tmp_path, monkeypatch, capsys):
     """Run the doctor on a machine with no service, and give its exit status and each check's line."""
     for name in ("XDG_STATE_HOME", "XDG_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
-    monkeypatch.setattr(doctor, "SERVICE_CONFIG", tmp_path / "etc.toml")
+    monkeypatch.setattr(places, "SERVICE_CONFIG", tmp_path / "etc.toml")
     monkeypatch.setattr(doctor, "DEVICES", tmp_path)
-    monkeypatch.setattr(places, "SERVICE_SOCKET", tmp_path / "service.sock")
+    monkeypatch.setattr(places, "SERVICE_SOCKET", tmp_path / "run/edgetrack/edgetrack.sock")
     monkeypatch.setattr(places, "SERVICE_LOG", tmp_path / "service/log")
 
-    def run(config):
+    def run(config, *flags):
         (tmp_path / "config.toml").write_text(config)
-        status = main(["doctor", "--config", str(tmp_path / "config.toml")])
-        lines = capsys.readouterr().out.splitlines()[:-2]
+        status = main(["doctor", "--config", str(tmp_path / "config.toml"), *map(str, flags)])
+        lines = capsys.readouterr().out.partition("\n\n")[0].splitlines()
         return status, {line.split()[1]: line for line in lines}
 
     return run
@@ -81,7 +82,7 @@ def test_the_camera_of_a_running_edgetrack_is_left_alone(faults, examine):
 
 
 def test_the_services_config_is_held_to_the_units_sandbox(examine, tmp_path, monkeypatch):
-    monkeypatch.setattr(doctor, "SERVICE_CONFIG", tmp_path / "config.toml")
+    monkeypatch.setattr(places, "SERVICE_CONFIG", tmp_path / "config.toml")
     lines = examine("log = 'elsewhere'")[1]
     assert failing(lines) == ["service", "log"]
     assert "journalctl" in lines["service"] and "ReadWritePaths" in lines["log"]
@@ -90,3 +91,41 @@ def test_the_services_config_is_held_to_the_units_sandbox(examine, tmp_path, mon
 def test_a_streams_password_is_not_shown(stream, examine):
     lines = examine(f"source = '{stream.url}'")[1]
     assert "gives 320×240" in lines["camera"] and stream.password not in str(lines)
+
+
+@pytest.fixture
+def report(examine, tmp_path, monkeypatch):
+    monkeypatch.setattr(field_report, "MEASURE_S", 1.2)
+    monkeypatch.setattr(field_report, "SYSTEM", tmp_path)
+    (tmp_path / "sys/class/thermal/thermal_zone0").mkdir(parents=True)
+    (tmp_path / "sys/class/thermal/thermal_zone0/temp").write_text("61250\n")
+
+    def written(config):
+        examine(config, "--report", tmp_path / "report.txt")
+        return (tmp_path / "report.txt").read_text()
+
+    return written
+
+
+def test_the_report_has_versions_modes_frame_times_and_temperature(faults, report):
+    (faults / "module3").touch()
+    text = report("source = 'picamera'")
+    for words in "numpy ", "imx708", "2304×1296, 10 bits, up to 56 fps", "frames of 640×360", "ms a frame", "61.2 °C":
+        assert words in text
+    (faults / "absent").touch()
+    assert "failed: no frames came" in report("source = 'picamera'")
+
+
+def test_the_report_has_no_secret_and_overwrites_nothing_else(stream, report, examine, tmp_path):
+    text = report(f"source = '{stream.url}?token=hush'\nmodels = ['/home/someone/a.json']")
+    assert not any(secret in text for secret in (stream.password, "hush", f":{stream.server_port}", "someone"))
+    assert examine("fps = 5", "--report", tmp_path / "config.toml")[0] == 2
+
+
+def test_a_named_camera_is_checked_by_its_own_config_socket_and_log(examine, tmp_path, capsys):
+    (tmp_path / "cameras").mkdir()
+    (tmp_path / "cameras/door.toml").write_text("log_quota_mb = 5")
+    assert main(["doctor", "--camera", "door"]) == 1
+    said = capsys.readouterr().out
+    assert "journalctl -u edgetrack@door" in said and f"5 MB in {tmp_path}/service/log/door" in said
+    assert main(["doctor", "--camera", "shed"]) == 1 and "--camera checks door" in capsys.readouterr().out

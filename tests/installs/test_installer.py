@@ -1,8 +1,10 @@
 """The installer, into a scratch root, beside Debian's own python3-numpy."""
 
 import json
+import re
 import stat
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -49,6 +51,33 @@ def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path, 
     assert (config.read_text(), log.read_text()) == ('source = "demo"\n', "months of work")
 
 
+def test_named_cameras_each_get_a_service_with_its_own_config_socket_and_log(run, tmp_path):
+    root, address = tmp_path / "root", r'rtsp://me:a"&\\1 $b|@127.0.0.1:1/live'
+    template, cameras = root / "etc/systemd/system/edgetrack@.service", root / "etc/edgetrack/cameras"
+    run(INSTALL, "--root", root, "--camera", "Door", "--source", "demo")
+    run(INSTALL, "--root", root, "--camera=back-yard", "--source", address)
+    run(INSTALL, "--root", root)
+    assert not (cameras.parent / "config.toml").exists(), "an upgrade adds no unnamed camera"
+    assert tomllib.loads((cameras / "back-yard.toml").read_text())["source"] == address
+    assert stat.S_IMODE((cameras / "back-yard.toml").stat().st_mode) == 0o640
+    assert "set the source in it" in run(INSTALL, "--root", root, "--camera", "door", "--source", "x", status=2)
+    run("systemd-analyze", "verify", "--recursive-errors=no", "--man=no", f"--root={root}", template)
+
+    unit = re.sub(r"(?<=[= ])/", f"{root}/", template.read_text().replace("%i", "door"))  # as systemd would start it
+    [command], settings = re.findall("(?m)^ExecStart=(.*)", unit), " ".join(re.findall("(?m)^Environment=(.*)", unit))
+    program = (
+        "from edge import places as p; print(p.user_socket('door'), p.service_socket('door'), p.service_log('door'))"
+    )
+    made, sought, log = run("env", *settings.split(), root / "opt/edgetrack/bin/python", "-c", program).split()
+    assert made == f"{root}{sought}" and f"RuntimeDirectory={Path(sought).parent.name}\n" in unit
+    assert f"{root}{log}" in run("env", *settings.split(), *command.split())
+
+    run(INSTALL, "--root", root, "--uninstall", "--camera", "door")
+    assert template.exists()
+    run(INSTALL, "--root", root, "--uninstall")
+    assert not template.exists() and len(list(cameras.iterdir())) == 2
+
+
 def test_without_a_wheel_it_compiles_within_the_memory_of_a_zero_2_w(run, tmp_path):
     run("git", "clone", INSTALL.parents[1], "clone")
     largest_kb = "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]); "
@@ -69,6 +98,7 @@ def test_without_a_wheel_it_compiles_within_the_memory_of_a_zero_2_w(run, tmp_pa
         (["--user", "root"], "unprivileged"),
         (["--extras", "gpu"], "onnx and tools"),
         (["--detector", "yolo99"], "can be fetched is yolox-nano"),
+        (["--camera", "../door"], "32 letters"),
         (["--user"], "needs a value"),
         (["--uninstall"], "not installed"),
     ],

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -21,6 +22,7 @@ from picamera2.dma_heap import UniqueFD  # noqa: E402
 from edge.settings.camera import CameraConfig  # noqa: E402
 from edge.sources.camera import open_camera  # noqa: E402
 from edge.sources.pi import driver  # noqa: E402
+from edge.sources.pi.library import Library  # noqa: E402
 
 
 class PlainMemory:
@@ -58,7 +60,6 @@ dmaallocator.fcntl = SimpleNamespace(ioctl=lambda *_: 0)
 libcamera.FrameMetadata.status = property(lambda _: libcamera.FrameMetadata.Status.Success)  # 0.4 leaves it unset
 Picamera2._make_requests = started_first
 Picamera2._get_raw_modes = lambda _: [{"format": "SBGGR10", "size": (640, 480)}]  # it has no raw stream
-Picamera2.sensor_modes = [{"format": "NV12"}]
 
 
 def until(source, condition):
@@ -91,4 +92,13 @@ for _ in range(3):
 source.close()
 while cameras[-1].is_open:
     time.sleep(0.1)
+
+library, report["afresh"] = Library(), []
+for _ in range(5):
+    with suppress(OSError):
+        library.open(5)
+    report["afresh"].append((id(library.module.Picamera2), descriptors()))
+library.module.Picamera2._get_raw_modes = Picamera2._get_raw_modes
+sys.modules["picamera2.allocators.dmaallocator"].DmaHeap = PlainMemory
+library.open(0).close()
 print(json.dumps(report))

@@ -13,7 +13,7 @@ NAMES = "{0: 'crate', 1: 'Red_Block'}"
 HEIGHT, WIDTH = 96, 128
 
 
-def export(path, family, names=NAMES, dynamic=False, half=False):
+def export(path, family, names=NAMES, dynamic=False, half=False, **about):
     """A detector in a family's layout. It finds class 1 in any 32 px cell that is red, given the right input."""
     cells = [(x, y, s) for s in (8, 16, 32) for y in range(HEIGHT // s) for x in range(WIDTH // s)]
     x, y, s = np.array(cells, np.float32).T
@@ -21,7 +21,14 @@ def export(path, family, names=NAMES, dynamic=False, half=False):
     in_pixels = [(x + 0.5) * s, (y + 0.5) * s, s, s]
     columns, score_column = {
         "yolox": ([one / 2, one / 2, 0 * x, 0 * x, one, 0 * x, 0 * x], 6),
-        "yolox-decoded": ([*in_pixels, one, 0 * x, 0 * x], 6),
+        "yolox-decoded": ([*in_pixels, 0.999 * one, 0 * x, 0 * x], 6),
+        "v6": ([*in_pixels, one, 0 * x, 0 * x], 6),
+        "logits": ([0 * x, 0 * x, 0 * x, 0 * x, -3 * one, 0 * x, 0 * x], 6),
+        "v8-turned": ([*in_pixels, 0 * x, 0 * x, one / 2], 5),
+        "v8-fractions": ([*(side / WIDTH for side in in_pixels), 0 * x, 0 * x], 5),
+        "v8-corners": ([x * s, y * s, (x + 1) * s, (y + 1) * s, 0 * x, 0 * x], 5),
+        "v8-pose": ([*in_pixels, 0 * x, 0 * x, *[50 * one] * 51], 5),
+        "rt-detr": ([*(side / WIDTH for side in in_pixels), 0 * x, one], 4),
         "v5": ([*in_pixels, one, 0 * x, 0 * x], 6),
         "v8": ([*in_pixels, 0 * x, 0 * x], 5),
         "v8-segments": ([*in_pixels, 0 * x, 0 * x, *[one] * 32], 5),
@@ -32,7 +39,7 @@ def export(path, family, names=NAMES, dynamic=False, half=False):
     scatter[range(12), range(-12, 0), score_column] = 1
     if family == "v5":
         base, scatter = np.tile(base, (3, 1)), np.tile(scatter, (1, 3, 1))
-    elif family == "suppressed":
+    elif family in ("suppressed", "rt-detr"):
         base, scatter = base[-12:], scatter[:, -12:]
     elif family.startswith("v8"):
         base, scatter = base.T, scatter.transpose(0, 2, 1)
@@ -50,7 +57,7 @@ def export(path, family, names=NAMES, dynamic=False, half=False):
         node("Reshape", ["spread", "shape"], ["shaped"]),
         node("Add", ["shaped", "base"], ["output"]),
     ]
-    metadata = {"imgsz": f"[{HEIGHT}, {WIDTH}]"} | ({"names": names} if names else {})
+    metadata = {"imgsz": f"[{HEIGHT}, {WIDTH}]"} | ({"names": names} if names else {}) | about
     shape = ["batch", 3, "height", "width"] if dynamic else [1, 3, HEIGHT, WIDTH]
     return save(path, nodes, shape, constants, metadata, half)
 
@@ -121,6 +128,36 @@ def test_an_unknown_model_is_refused_by_its_shape(tmp_path, shape, named):
     path = save(tmp_path / "m.onnx", [onnx.helper.make_node("Relu", ["images"], ["output"])], shape)
     with pytest.raises(ValueError, match=named):
         Yolo(path, ["person"], 0.5)
+
+
+@pytest.mark.parametrize(
+    ("family", "about", "named"),
+    [
+        ("suppressed", {"head": "RTDETRDecoder"}, "an RT-DETR"),
+        ("rt-detr", {}, "an RT-DETR"),
+        ("v8", {"task": "obb"}, "OBB"),
+        ("v8-turned", {}, "OBB"),
+        ("v8", {"task": "classify"}, "classify"),
+        ("v6", {}, "a YOLOv6"),
+        ("logits", {}, "not from 0 to 1"),
+        ("v8-fractions", {}, "fractions"),
+        ("v8-corners", {}, "corners"),
+        ("v8-pose", {}, "51 unexplained"),
+    ],
+)
+def test_a_model_that_only_has_a_known_shape_is_refused_by_name(tmp_path, family, about, named):
+    with pytest.raises(ValueError, match=named):
+        Yolo(export(tmp_path / "m.onnx", family, **about), ["crate"], 0.5)
+
+
+def test_a_model_that_says_what_its_extra_channels_are_is_taken(tmp_path):
+    assert Yolo(export(tmp_path / "m.onnx", "v8-pose", task="pose"), ["1"], 0.5).detect(red_block(), 1)
+
+
+def test_a_score_under_the_floor_that_an_export_has_baked_in_is_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"nms=True.*0\.25"):
+        Yolo(export(tmp_path / "m.onnx", "suppressed", args="{'nms': True}"), ["1"], 0.2)
+    assert Yolo(export(tmp_path / "m.onnx", "suppressed", end2end="True"), ["1"], 0.2).detect(red_block(), 1)
 
 
 def test_a_file_that_is_no_model_is_refused_in_one_line(tmp_path, capfd):

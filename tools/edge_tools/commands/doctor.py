@@ -6,65 +6,87 @@ import platform
 import shutil
 import stat
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from time import monotonic
 
 from edge import places
 from edge.addresses import redact
 from edge.client import Client
-from edge.config import Config, load_config
+from edge.config import load_config
+from edge.errors import InputError
+from edge.files import write_atomically
 from edge.messages import Message
 from edge.outputs.log.folder import RESERVE_BYTES
 from edge.settings.camera import DEFAULT_FPS, is_camera
-from edge.sources import KINDS, Source, open_source
-from edge.sources.camera import SILENT
+from edge.sources import KINDS, open_source
+from edge_tools import arguments, field_report
 from edge_tools.narrator import printable
 
-SERVICE_CONFIG = Path("/etc/edgetrack/config.toml")
 DEVICES = Path("/dev")
-CAMERA_WAIT_S = 12.0  # longer than a stream takes to give up
+CAMERA_WAIT_S = 20.0  # longer than any driver takes to give up
+REPORT = "edgetrack-report.txt"
 FRAME_BYTES = 200  # what a frame with one target may take in the log
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help=f"by default the config's; {KINDS}")
+    arguments.add_camera(parser)
+    about = f"also write versions, camera modes, frame times and temperature to send to us ({REPORT})"
+    parser.add_argument("--report", nargs="?", const=REPORT, metavar="FILE", help=about)
 
 
 def run(args: argparse.Namespace) -> int:
-    doctor = Doctor(args.config, args.source)
+    if args.report and not args.source and (args.report == "demo" or is_camera(args.report)):
+        args.source, args.report = args.report, REPORT
+    if args.report and Path(args.report).exists():
+        with Path(args.report).open("rb") as file:
+            if file.readline(99).strip() not in (field_report.TITLE.encode(), b""):
+                raise InputError(f"{args.report} is there and is no earlier report; name another file")
+    doctor = Doctor(args.config, args.source, args.camera)
     checks = [doctor.config, doctor.cpu, doctor.numpy, doctor.picamera2, doctor.models, doctor.permissions]
-    failed = sum(not _passes(check) for check in [*checks, doctor.service, doctor.camera, doctor.log])
-    print(f"\n{failed} to mend." if failed else "\nAll is well.")
+    findings = [_finding(check) for check in [*checks, doctor.service, doctor.camera, doctor.log]]
+    failed = sum(finding.startswith("FAIL") for finding in findings)
+    print(f"\n{failed} to mend." if failed else "\nAll is well.", flush=True)
+    if args.report:
+        write_atomically(args.report, doctor.report(findings).encode())
+        print(printable(f"Wrote {args.report}. It holds no password, address or picture."))
     return int(failed > 0)
 
 
-def _passes(check: Callable[[], str]) -> bool:
+def _finding(check: Callable[[], str]) -> str:
     try:
-        passed, finding = True, check()
+        verdict, finding = "ok", check()
     except (ValueError, OSError, ImportError) as error:
-        passed, finding = False, str(error)
-    print(f"{'ok' if passed else 'FAIL':5}{check.__name__:13}{printable(finding)}", flush=True)
-    return passed
+        verdict, finding = "FAIL", str(error)
+    print(line := f"{verdict:5}{check.__name__:13}{printable(finding)}", flush=True)
+    return line
 
 
 class Doctor:
     """Each check returns what it found, or raises with the cause and the remedy. They import what they check."""
 
-    def __init__(self, path: str | None, source: str | None) -> None:
-        self._path = Path(path) if path else SERVICE_CONFIG if SERVICE_CONFIG.exists() else None
-        self._flags = {"source": source} if source else {}
-        self._config = Config(source=source or "")
+    def __init__(self, path: str | None, source: str | None, camera: str | None) -> None:
+        services = places.service_config(camera)
+        is_installed = os.path.exists(services) or (camera and os.path.isdir(services.parent))  # noqa: PTH110, PTH112
+        self._path = Path(path) if path else services if is_installed else None
+        self._is_service, self._unit = self._path == services, f"edgetrack@{camera}" if camera else "edgetrack"
+        self._flags: Message = ({"source": source} if source else {}) | {"camera": {"name": camera} if camera else {}}
+        self._config = load_config(None, self._flags)
         self._status: Message = {}
 
     def config(self) -> str:
+        others = [path.stem for path in sorted(places.service_config("*").parent.glob("*.toml")) if path != self._path]
+        hint = f"; --camera checks {', '.join(others)}" if others else ""
         if self._path is None:
-            return "none, so the defaults hold; name one with --config"
+            return f"none, so the defaults hold; name one with --config{hint}"
         try:
             self._config = load_config(self._path, self._flags)
         except PermissionError:
             raise OSError(f"{self._path} may not be read; {_join(self._path)}") from None
-        return str(self._path)
+        except FileNotFoundError:
+            raise OSError(f"there is no {self._path}{hint}") from None
+        return f"{self._path}{hint}"
 
     def cpu(self) -> str:
         from edge import native
@@ -104,10 +126,8 @@ class Doctor:
         except ModuleNotFoundError:
             raise ImportError("a detector needs onnxruntime: systemd/install.sh --detector") from None
         files = [*config.models, *filter(None, [config.acquire.detector])]
-        if self._path == SERVICE_CONFIG and (
-            hidden := [file for file in files if file.startswith(("/home/", "/root/"))]
-        ):
-            raise OSError(f"the service cannot see {hidden[0]}; copy it to {SERVICE_CONFIG.parent}")
+        if self._is_service and (hidden := [file for file in files if file.startswith(("/home/", "/root/"))]):
+            raise OSError(f"the service cannot see {hidden[0]}; copy it to {places.SERVICE_CONFIG.parent}")
         return ", ".join(Path(file).name for file in files) or "none"
 
     def permissions(self) -> str:
@@ -123,12 +143,12 @@ class Doctor:
 
     def service(self) -> str:
         try:
-            with Client(_named(self._config.socket), reconnect=False) as client:
+            with self._connect() as client:
                 self._status = status = client.command("status")
         except ConnectionError:
-            if self._path == SERVICE_CONFIG:
+            if self._is_service:
                 raise OSError(
-                    "not running; see journalctl -u edgetrack, then sudo systemctl restart edgetrack"
+                    f"not running; see journalctl -u {self._unit}, then sudo systemctl restart {self._unit}"
                 ) from None
             return "none is running"
         if status["problems"]:
@@ -138,7 +158,7 @@ class Doctor:
     def camera(self) -> str:
         if not self._config.source:
             return "none is named; to try one: edgetrack doctor picamera"
-        if self._status.get("source") == redact(self._config.source):
+        if self._is_in_use:
             return "left to the running edgetrack, which has it open"
         deadline, times = monotonic() + CAMERA_WAIT_S, []
         with closing(open_source(self._config)) as source:
@@ -146,7 +166,7 @@ class Doctor:
                 if frame:
                     times.append(frame[1])
                     height, width = frame[0].shape[:2]
-                if monotonic() > deadline or (times and times[-1] - times[0] >= 1) or _has_failed(source):
+                if monotonic() > deadline or (times and times[-1] - times[0] >= 1) or source.has_failed:
                     break
         if not times:
             raise OSError(source.problem)
@@ -156,13 +176,15 @@ class Doctor:
         return f"{source.name} gives {width}×{height}{rate}"
 
     def log(self) -> str:
-        config, service = self._config, self._path == SERVICE_CONFIG
+        config, service = self._config, self._is_service
         if not config.log:
             return "off"
-        folder = Path(_named(config.log) or (places.SERVICE_LOG if service else places.user_log())).absolute()
+        folder = Path(
+            _named(config.log) or (places.service_log if service else places.user_log)(config.camera.name)
+        ).absolute()
         if service and not folder.is_relative_to(places.SERVICE_LOG.parent) and self._status.get("log") != str(folder):
             raise OSError(
-                f"the service may not write to {folder}; add it as ReadWritePaths with systemctl edit edgetrack"
+                f"the service may not write to {folder}; add it as ReadWritePaths with systemctl edit {self._unit}"
             )
         nearest = next(path for path in (folder, *folder.parents) if os.path.isdir(path))  # noqa: PTH112
         if not service and not os.access(nearest, os.W_OK):
@@ -176,10 +198,31 @@ class Doctor:
         held = f"about {days:.1f} days of one target in view at {fps:g} fps"
         return f"{config.log_quota_mb:g} MB in {folder} hold {held}; for more, raise log_quota_mb"
 
+    def report(self, findings: list[str]) -> str:
+        config, lines = self._config, [field_report.TITLE]
+        with self._connect() if self._is_in_use else nullcontext() as running:
+            parts = {
+                "Versions": field_report.versions(),
+                "Checks": findings,
+                "Camera modes": field_report.camera_modes(config, self._is_in_use),
+                "Frame times": field_report.frame_times(config, running),
+                "Conditions": field_report.conditions(),
+                "Config": field_report.settings(config),
+            }
+            for title, part in parts.items():
+                lines += "", title
+                try:
+                    lines.extend(f"  {printable(line)}" for line in part)
+                except (ValueError, OSError, ImportError, RuntimeError) as error:  # the last is how picamera2 fails
+                    lines.append(f"  failed: {printable(error)}")
+        return field_report.anonymous(lines, config)
 
-def _has_failed(source: Source) -> bool:
-    """Silence alone is no failure, since a stream takes seconds to start."""
-    return bool(source.live and source.problem and not source.problem.endswith(SILENT))
+    @property
+    def _is_in_use(self) -> bool:
+        return self._status.get("source") == redact(self._config.source)
+
+    def _connect(self) -> Client:
+        return Client(_named(self._config.socket), camera=self._config.camera.name, reconnect=False)
 
 
 def _join(path: Path) -> str:
