@@ -11,13 +11,13 @@ from edge_tools.commands import doctor
 
 
 @pytest.fixture
-def examine(tmp_path, monkeypatch, capsys):
+def examine(tmp_path, tmp_path_factory, monkeypatch, capsys):
     """Run the doctor on a machine with no service, and give its exit status and each check's line."""
     for name in ("XDG_STATE_HOME", "XDG_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setattr(places, "SERVICE_CONFIG", tmp_path / "etc.toml")
     monkeypatch.setattr(doctor, "DEVICES", tmp_path)
-    monkeypatch.setattr(places, "SERVICE_SOCKET", tmp_path / "run/edgetrack/edgetrack.sock")
+    monkeypatch.setattr(places, "SERVICE_SOCKET", tmp_path_factory.mktemp("run") / "e/e.sock")
     monkeypatch.setattr(places, "SERVICE_LOG", tmp_path / "service/log")
 
     def run(config, *flags):

@@ -215,3 +215,12 @@ def test_a_macs_shadow_files_are_no_videos(tmp_path):
     for name in "clip.mp4", "._clip.mp4":
         (tmp_path / name).touch()
     assert expand(tmp_path) == [tmp_path / "clip.mp4"]
+
+
+def test_a_streams_name_may_change_its_case_and_a_count_of_days_is_no_time(saved):
+    assert [stream.name for stream in read_csv(saved("stream,time,a\nPump,0,1\nfan,0,1\npump,1,2")).streams] == [
+        "Pump",
+        "fan",
+    ]
+    with pytest.raises(ValueError, match="count of days"):
+        read_csv(saved("time,a\n46418.9166667,1\n46418.9166782,2"))

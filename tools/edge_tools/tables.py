@@ -122,7 +122,9 @@ class Table:
             hours, minutes, seconds = clock.groups("0")
             return 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
         if ":" in cell or not any(map(str.isdigit, cell)):
-            raise self.error(line, f"{column} is {cell[:40]!r}; write it in seconds, or as mm:ss")
+            raise self.error(
+                line, f"{column} is {cell[:40]!r}; write it in seconds, or as mm:ss, or like 2027-01-31 22:00:05"
+            )
         value = self.number(line, column, re.sub(r"(?i)(?<=\d)\s*(s|secs?|seconds)\s*$", "", cell))
         while value > 100 * DATED_S:
             value /= 1000

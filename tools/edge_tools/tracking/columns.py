@@ -24,7 +24,7 @@ _SPELLINGS = {
 _MEANINGS = {name: meaning for meaning, names in _SPELLINGS.items() for name in names.split()}
 _SIDES = ("x", "cx", "right", "w"), ("y", "cy", "bottom", "h")
 _PLAIN = re.compile(r"^(?:bbox|box|gt)|(?:px|pixels)$")
-_WORDS = {"": math.nan, "true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_WORDS = {"": math.nan, "n/a": math.nan, "na": math.nan, "true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 class Columns(NamedTuple):

@@ -34,7 +34,9 @@ def read_truth(path: Path, one_based: bool = False, count_frames: Callable[[], i
                 if frames.setdefault(frame, box := _named_box(line, columns)) is not box:
                     raise InputError(f"frame {frame} comes twice; give each target a file of its own")
             else:
-                rows.append(_named_box(line, columns) if columns and len(cells) > 1 else _box(cells))
+                rows.append(
+                    _named_box(line, columns) if columns and (len(cells) > 1 or cells[0].isalpha()) else _box(cells)
+                )
     truth = np.array(_by_frame(frames) if frames else _by_row(rows, count_frames), np.float64).reshape(-1, 4)
     if (shown := truth[~np.isnan(truth[:, 0])]).size and shown[:, 2:].max() <= 1 and shown.max() <= 1:
         raise InputError(f"{path} has boxes in fractions of the picture; give them in pixels")
@@ -74,12 +76,12 @@ def _by_frame(frames: dict[int, list[float]]) -> list[list[float]]:
 
 
 def _by_row(rows: list[list[float] | str], count_frames: Callable[[], int | None]) -> list[list[float]]:
+    end = max((at + 1 for at, row in enumerate(rows) if not isinstance(row, str)), default=0)
     readings = [
-        [ABSENT if isinstance(row, str) else row for row in rows if not isinstance(row, str) or is_absence(row)]
+        [ABSENT if isinstance(row, str) else row for row in part if not isinstance(row, str) or is_absence(row)]
         for is_absence in (bool, lambda _: False, lambda _: True)
+        for part in (rows, rows[:end])
     ]
-    while rows and isinstance(rows[-1], str):
-        rows = rows[:-1]
     frames = count_frames() if any(isinstance(row, str) for row in rows) else None
     return next((reading for reading in readings if len(reading) == frames), readings[0])
 

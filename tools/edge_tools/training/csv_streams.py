@@ -44,8 +44,13 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     if not batches:
         raise InputError(f"{path} has no rows under its header")
     values = np.concatenate(batches)
-    names = {name: index for index, name in enumerate(dict.fromkeys(map(text, numbers)))}
-    owner = np.array([names[text(name)] for name in numbers])[owners]
+    spellings = {name.casefold(): name for name in map(text, reversed(numbers))}  # the first of each
+    names = {name: at for at, name in enumerate(dict.fromkeys(spellings[text(name).casefold()] for name in numbers))}
+    owner = np.array([names[spellings[text(name).casefold()]] for name in numbers])[owners]
+    if _are_serial_days(np.unique(values[:, 0])):
+        raise InputError(
+            f"{path}: the times look like a spreadsheet's count of days; format them as dates, or give seconds"
+        )
     values[:, 0] += days
     order = np.argsort(owner, kind="stable")
     parts = np.split(order, np.searchsorted(owner[order], np.arange(1, len(names))))
@@ -78,6 +83,11 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
     if not 1 <= len(names) <= MAX_INPUTS:
         raise InputError(f"{table.path} has {len(names)} channels; a model takes 1 to {MAX_INPUTS}")
     return tuple(names)
+
+
+def _are_serial_days(times: Doubles) -> bool:
+    """Days since 1900, of this century and under a minute apart. As seconds they would be a rate of kilohertz."""
+    return bool(len(times) > 1 and 36_500 < times[0] < times[-1] < 73_000 and np.median(np.diff(times)) < 7e-4)
 
 
 def _in_order(path: Path, name: str, rows: Doubles) -> Doubles:
