@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from edge.addresses import redact
 from edge.errors import InputError
 
 T = TypeVar("T")
@@ -91,8 +92,10 @@ def _plain(value: Any, depth: int, words: Collection[tuple[str, object]] = ()) -
         return table
     if isinstance(value, list | tuple):
         return [_plain(item, depth - 1, words) for item in value]
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
+    if isinstance(value, os.PathLike | str):
+        if re.search(r"[\ud800-\udfff]", text := os.fspath(value)):
+            raise Mistake(f"{redact(text)[:200]!a} is not UTF-8 text: rename it")
+        return text
     return value.tolist() if hasattr(value, "tolist") else value
 
 

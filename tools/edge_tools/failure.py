@@ -1,6 +1,7 @@
 """What a person is told when a command fails: one line, with no secret in it and nothing that steers a terminal."""
 
 import logging
+import re
 import traceback
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -45,5 +46,5 @@ def explain(error: Exception, words: Sequence[str]) -> tuple[str, int]:
     for address in (word.strip() for word in words if redact(word) != word):
         for quoted in address, str(PurePath(address)):
             cause = cause.replace(quoted, redact(quoted))
-        cause = " ".join(map(redact, cause.split(" ")))  # where it is quoted in part
+        cause = re.sub(r"\S+?(?=[;:,')]?(\s|$))", lambda word: redact(word[0]), cause)  # where it is quoted in part
     return printable(" ".join(cause.splitlines())), status
