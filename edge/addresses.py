@@ -6,11 +6,9 @@ URL = re.compile(r"[A-Za-z][\w+.-]*://")
 # An address is also known when it is mistyped, since that is just when an error quotes it.
 _SCHEME = r"(?:rts?ps?|rtmps?|https?|srt|tcp|udp)(?::[/\\]*|;?[/\\]{2})|[a-z][\w+.-]+://"
 _HOST = r"(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?"
-_ADDRESS = re.compile(
-    rf"(?<![a-z])(?P<scheme>{_SCHEME})"
-    r"|(?<![^\s/'\"])(?=[^\s/:'\"]*:[^\s].*@|(?:\d+(?:\.\d+){3}(?::\d+)?|[a-z][\w.-]*:\d+)/|[\w.:-]+/\S*\?\w+=)",
-    re.IGNORECASE,
-)
+_LOGIN, _FIELD = r"[^\s/:'\"]*:\S.*@", r"[\w.:-]+(?:/\S*)?\?\w+=|[\w.:-]+/\S*(?:pass\w*|pwd|token|secret)="
+_BARE_HOST = r"(?:\d+(?:\.\d+){3}(?::\d+)?|[a-z][\w.-]*(?::\d+|\.(?:local|lan|com|net|org|invalid)))/(?!\S*\.\w{2,4}$)"
+_ADDRESS = re.compile(rf"(?<![a-z])(?:{_SCHEME})|(?<![^\s/'\"])(?={_LOGIN}|{_FIELD}|{_BARE_HOST})", re.IGNORECASE)
 _SECRET = re.compile(r"\?|(?:pass\w*|pwd|token|key|secret)=", re.IGNORECASE)
 # What cameras' paths are made of. Any other word may be a token.
 _USUAL = re.compile(
@@ -18,7 +16,11 @@ _USUAL = re.compile(
     r"|preview|realmonitor|onvif|sdp|unicast|feed|av|h26[45]|\d{1,3}(?!\d)|[/_.-])*+",
     re.IGNORECASE,
 )
-_SECRET_FIELD = re.compile(r"(?:user\w*|pass\w*|pwd|\w*token|\w*key|secret|auth\w*|sig\w*)=[^&/;_]*", re.IGNORECASE)
+_SECRET_FIELD = re.compile(
+    r"(?<![a-z])(?:user(?:name)?|usr|pass(?:w(?:or)?d)?|pwd|(?:access)?token|(?:api)?key|secret|auth|sig(?:nature)?)="
+    r".*?(?=[&;]|[/_][a-z]+=|$)",
+    re.IGNORECASE,
+)
 
 
 def redact(source: str) -> str:
@@ -43,4 +45,5 @@ def redact(source: str) -> str:
 
 def without_secrets(url: str) -> str:
     """What says which stream it is, whatever its password is today. It may still hold a token, so never show it."""
-    return _SECRET_FIELD.sub("", url.partition("://")[2].rpartition("@")[2])
+    rest = _SECRET_FIELD.sub("", url.partition("://")[2]).rpartition("@")[2]
+    return re.sub(r"^([^/?]*):(?:554|80|443)(?=[/?]|$)", r"\1", rest)

@@ -16,7 +16,7 @@ SERVICE_MODELS = Path("/usr/local/share/edgetrack/models")
 def camera_name(typed: str) -> str:
     """It becomes a part of paths and of a unit's name."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,31}", name := typed.strip().lower()):
-        raise InputError(f"a camera's name is up to 32 letters, digits, - and _, and not {typed[:40]!r}")
+        raise InputError("a camera's name is 1 to 32 plain letters, digits, - and _, such as door")
     return name
 
 

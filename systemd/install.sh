@@ -51,7 +51,7 @@ while [ $# -gt 0 ]; do
         ;;
     --uninstall) action=uninstall ;;
     -h | --help) usage && exit ;;
-    *) fail "there is no option $1 (see --help)" ;;
+    *) fail "there is no option ${1%%[:@?]*} (see --help)" ;;
     esac
     shift
 done
@@ -168,13 +168,15 @@ install_detector() {
 install_all() {
     "$python" "$source/kernels/host.py"
     [ -n "$root" ] || install_packages
+    # An upgrade leaves off what was turned off.
+    if [ -z "$camera" ] && [ -e "$unit" ] && [ -e "$config" ]; then wanted=''; else wanted=$service; fi
     install_program
     install_service
     [ -z "$service" ] || [ -e "$config" ] || install_config
     [ -z "$detector" ] || install_detector
     [ -z "$root" ] || return 0
     systemctl daemon-reload
-    [ -z "$service" ] || systemctl enable --quiet "$service"
+    [ -z "$wanted" ] || systemctl enable --quiet "$wanted"
     for_enabled restart || fail "a service did not start; see journalctl -u 'edgetrack*' and edgetrack doctor"
     flag=${camera:+ --camera $camera}
     echo "edgetrack is running. Log in again to join the group edgetrack, then try: edgetrack doctor$flag; edgetrack watch$flag"

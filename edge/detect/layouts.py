@@ -1,6 +1,5 @@
 """Which family a detector is of. Many share a shape, so its metadata and what it says of a blank picture must agree."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ STRIDES = (8, 16, 32), (8, 16, 32, 64)  # of a model's grids
 KNOWN = "YOLOX, YOLOv5, YOLOv8 or YOLO11"
 UPRIGHT_TASKS = ("detect", "segment", "pose")  # Ultralytics' that give upright boxes first
 MASK_CHANNELS = 32  # after the classes, in a model that also segments
-SUPPRESSED_FLOOR = 0.25  # the least score that an export with nms=True gives, unless it says another
+SUPPRESSED_FLOOR = 0.25  # the least score that an export with nms=True gives by default; the file does not say
 FRACTIONS = 2.0  # boxes with no larger number are in fractions of the picture
 
 
@@ -34,7 +33,7 @@ class About(NamedTuple):
     names: list[str]
     task: str
     head: str
-    arguments: Mapping[str, Any]
+    end_to_end: bool  # it chooses its boxes by itself, with no floor
 
 
 @lru_cache(32)
@@ -72,7 +71,7 @@ def recognise(output: Floats, size: Size, about: About) -> Layout:
     if columns == 6 and named:  # Ultralytics with nms=True, or one of its heads that need none
         if 0 < np.abs(output[0, :, :4]).max(initial=0) < FRACTIONS:
             raise _unknown("an RT-DETR, by its boxes in fractions of the picture")
-        floor = (about.arguments.get("conf") or SUPPRESSED_FLOOR) if about.arguments.get("nms", True) else 0.0
+        floor = 0.0 if about.end_to_end else SUPPRESSED_FLOOR
         return Layout("suppressed", named, STRIDES[0], floor=floor)
     raise InputError(
         f"its output has the shape {shape_text(output.shape)} for a {size[0]}x{size[1]} picture, "

@@ -44,7 +44,7 @@ class Yolo:
             self._layout = recognise(self._infer(blank), self.size, about)
             if min_score < self._layout.floor:
                 raise InputError(
-                    f"it was exported with nms=True, and gives no score under {self._layout.floor:g}, so "
+                    f"it was exported with nms=True, which by default gives no score under {self._layout.floor:g}, so "
                     f"min_score = {min_score:g} cannot be met; export it without"
                 )
             self._names = about.names or default_names(self._layout.classes)
@@ -175,11 +175,10 @@ def _literal(metadata: dict[str, str], key: str) -> Any:
 
 
 def _about(metadata: dict[str, str]) -> About:
-    names, arguments = _literal(metadata, "names"), _literal(metadata, "args") or {}
-    if metadata.get("end2end") == "True" or "v10" in metadata.get("head", metadata.get("description", "")):
-        arguments = {"nms": False}  # it chooses its boxes by itself, and has no floor
+    names = _literal(metadata, "names")
+    end_to_end = metadata.get("end2end") == "True" or "v10" in metadata.get("head", metadata.get("description", ""))
     names = list(map(str, names.values() if isinstance(names, dict) else names or ()))
-    return About(names, metadata.get("task", ""), metadata.get("head", ""), arguments)
+    return About(names, metadata.get("task", ""), metadata.get("head", ""), end_to_end)
 
 
 def _blank_input(inputs: Sequence[Any], metadata: dict[str, str]) -> tuple[str, NDArray[Any]]:

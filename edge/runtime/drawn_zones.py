@@ -1,12 +1,13 @@
 """The file of zones that were drawn while running. They belong to a camera, however its source is spelt."""
 
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from edge.addresses import URL, redact, without_secrets
+from edge.addresses import URL, without_secrets
 from edge.errors import InputError
 from edge.files import read_small, write_atomically
 from edge.settings.camera import is_camera
@@ -25,39 +26,42 @@ class DrawnZonesFile:
     def __init__(self, path: Path, source: str, camera: str | None) -> None:
         self._path, self._source = path, source
         self._key = f"camera {camera}" if camera else _key_of(source)
+        self._earlier = [path, path.parent.with_name(path.name)] if path.parent.name == camera else [path]
 
     def load(self) -> list[Zone]:
-        """Zones that are under another spelling of the source, or from before the camera had a name, move to it."""
-        sources = self._read().sources
-        if self._key not in sources and (other := next(filter(self._is_spelling, sources), None)):
-            sources[self._key] = sources.pop(other)
-            with suppress(OSError):  # on a card that is full they are still found where they were
-                self._write(sources)
-        return sources.get(self._key, [])
+        """Zones under a key of 0.1.0, or from before the camera had a name, are copied to its own."""
+        if (own := _read(self._path).get(self._key)) is not None:
+            return own
+        for sources in map(_read, self._earlier):
+            if key := max(filter(self._fit, sources), key=self._fit, default=None):
+                with suppress(OSError):  # on a card that is full they are found there again
+                    self.save(sources[key])
+                return sources[key]
+        return []
 
     def save(self, zones: list[Zone]) -> None:
-        self._write(self._read().sources | {self._key: zones})
+        content = Content(VERSION, _read(self._path) | {self._key: zones})
+        write_atomically(self._path, msgspec.json.format(msgspec.json.encode(content)))
 
-    def _is_spelling(self, key: str) -> bool:
-        if _key_of(self._source) in (key, _key_of(key)):
-            return True
+    def _fit(self, key: str) -> int:
+        """How surely a key means this source. 0.1.0 kept a path as it was typed, and an address with *** in it."""
+        if _key_of(self._source) == (_key_of(key) if _is_file(key) else key.removesuffix(":0")):
+            return 2
         if URL.match(self._source):
-            return "#" not in key and redact(key) == redact(self._source)
-        return _is_file(key) and not Path(key).exists() and Path(self._source).absolute().match(f"*/{key}")
+            return bool(re.fullmatch(".*".join(map(re.escape, key.split("***"))), self._source))
+        return _is_file(key) and not Path(key).exists() and f"{Path(self._source).absolute()}".endswith(f"/{key}")
 
-    def _read(self) -> Content:
-        if not self._path.is_file():
-            return Content()
-        try:
-            content = msgspec.json.decode(read_small(self._path, MAX_BYTES), type=Content)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{self._path}: {error}; mend or delete this file of drawn zones") from None
-        if content.version > VERSION:
-            raise InputError(f"{self._path} is of version {content.version}: upgrade edgetrack")
-        return content
 
-    def _write(self, sources: dict[str, list[Zone]]) -> None:
-        write_atomically(self._path, msgspec.json.format(msgspec.json.encode(Content(VERSION, sources))))
+def _read(path: Path) -> dict[str, list[Zone]]:
+    if not path.is_file():
+        return {}
+    try:
+        content = msgspec.json.decode(read_small(path, MAX_BYTES), type=Content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}; mend or delete this file of drawn zones") from None
+    if content.version > VERSION:
+        raise InputError(f"{path} is of version {content.version}: upgrade edgetrack")
+    return content.sources
 
 
 def _key_of(source: str) -> str:

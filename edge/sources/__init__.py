@@ -37,7 +37,8 @@ class Source:
     length: int | None = None  # frames expected, for showing progress
     boxes: tuple[tuple[float, float, float, float], ...] = ()  # what to follow, where the source itself knows
     models: tuple[str, ...] = ()  # event models that come with the source
-    dropped = 0  # frames skipped because a newer one came first
+    dropped = 0  # frames skipped because a newer one came first, or missing from a file
+    unread = 0  # of a file: those of them that it surely holds, which its ground truth would count
     zero: float | None = None  # when its time was 0 on the system's monotonic clock, if it is a camera
     problem: str | None = None
     lingers = False  # after closing: a driver that hangs still has a thread

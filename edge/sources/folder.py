@@ -1,8 +1,6 @@
 """A folder of images as a source."""
 
-import re
 from collections.abc import Iterator
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -13,34 +11,20 @@ from edge.errors import InputError
 from edge.geometry import MAX_FRAME_PX, Image
 from edge.sources import Source
 from edge.sources.depth import Band, spread
+from edge.sources.image_names import in_natural_order, unix_times
 
 DEFAULT_FPS = 30.0
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-_FRACTION = re.compile(r"\d[.,](\d+)")
-
-
-def in_natural_order(paths: list[Path]) -> list[Path]:
-    """As a person expects, whatever the case: 2 before 10, and 0.04 before 0.2.
-
-    Where 1.10 stands beside 1.9, the part after the point counts up by itself, since no fraction is written so.
-    """
-    fractions = [found for path in paths for found in _FRACTION.findall(path.stem)]
-    counts_up = len(set(map(len, fractions))) > 1 and any(re.fullmatch(r"[1-9]\d*0", each) for each in fractions)
-    number = re.compile(r"(\d+)" if counts_up else r"((?<![\d.,])\d+[.,]\d+(?![.,]?\d)|\d+)")
-
-    def key(path: Path) -> tuple[list[str | Decimal], str]:
-        parts = enumerate(number.split(path.stem.casefold()))
-        return [Decimal(part.replace(",", ".")) if at % 2 else part for at, part in parts], path.name
-
-    return sorted(paths, key=key)
 
 
 class Folder(Source):
     def __init__(self, path: Path, fps: float | None = None) -> None:
-        self.name, self._fps = str(path), fps or DEFAULT_FPS
+        self.name = str(path)
         visible = (file for file in path.iterdir() if not file.name.startswith("."))
         self._files = in_natural_order([file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()])
         self.length = len(self._files)
+        named = None if fps else unix_times(self._files)
+        self._times = named or [index / (fps or DEFAULT_FPS) for index in range(self.length)]
         self._band: Band | None = None
         first = next(iter(self), None)
         if first is None:
@@ -48,13 +32,13 @@ class Folder(Source):
         self.size = first[0].shape[1], first[0].shape[0]
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
-        self.dropped = 0
-        for index, file in enumerate(self._files):
+        self.dropped = self.unread = 0
+        for time, file in zip(self._times, self._files, strict=True):
             if (image := self._read(file)) is None:
-                self.dropped += 1
+                self.dropped = self.unread = self.dropped + 1
                 self.problem = f"{self.dropped} images could not be read and were skipped; the last was {file.name!a}"
             else:
-                yield image, index / self._fps
+                yield image, time
 
     def _read(self, file: Path) -> Image | None:
         picture: Image | None = _decode(file)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import struct
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import cv2
@@ -24,10 +26,12 @@ INDEXED = (".mp4", ".m4v", ".mov", ".avi")  # they list their frames, so one tha
 RETRIES = 30  # a damaged packet looks like the end, so reading goes on this often past the frames that are promised
 MOST_RETRIES = 200_000
 IN_DECODER = 32  # frames; the gap that a failed read leaves shows within this many
-SLACK_S = 0.15  # by which sound may outlast the pictures of a whole file
-STEADY = 0.2  # by which the periods before and after a gap may differ, unless the rate itself varies
+SLACK_S = 0.7  # by which sound may outlast the pictures of a whole file
+STEADY = 0.2  # a period this near the stated one is that, rounded
+RECENT, HOLE = 9, 2.5  # frames over which the period is taken, and periods that no jitter reaches
 TS_PACKET_BYTES = 188
-GREY_16 = cv2.VideoWriter.fourcc("Y", "1", "\0", "\x10")
+GREY_16, OTHER_DEEP_GREYS = b"Y1\0\x10", (b"\x10\0001Y", b"Y1\0\x0c", b"Y1\0\x0e")  # big-endian; 12 and 14 bits
+MIN_LEVELS = 16
 
 
 class Video(Source):
@@ -43,7 +47,8 @@ class Video(Source):
         self.length = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
         rate = capture.get(cv2.CAP_PROP_FPS)
         self._period_s = 1 / rate if 0 < rate < 1e6 else 1 / 30
-        self._band = self._find_band() if capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == GREY_16 else None
+        form = int(capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)).to_bytes(8, "little", signed=True)[:4]
+        self._band = self._find_band() if form == GREY_16 else None
         self._since_failure = IN_DECODER
         rest = self._decode()
         first = list(islice(rest, 2))
@@ -52,35 +57,41 @@ class Video(Source):
         untimed = not self.length and len(first) == 2 and first[1].time == 0
         if fps is None and (untimed or path.suffix.lower() in BARE):
             raise InputError(f"{path} is a bare stream with no times in it: give its rate with --fps")
+        if form in OTHER_DEEP_GREYS and np.ptp(first[0].image) < MIN_LEVELS:
+            raise InputError(f"OpenCV reads too few bits of {path}; convert it to FFV1 in gray16le, or to 16-bit PNGs")
         self.size = first[0].image.shape[1], first[0].image.shape[0]
         self._frames = in_order(chain(iter(first), rest), self._period_s)
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
-        count, zero, time, period_s = 0, None, 0.0, self._period_s
+        count, zero, time, gaps_s = 0, None, 0.0, deque([self._period_s], RECENT)
         for count, frame in enumerate(self._frames, 1):
             zero = frame.time if zero is None else zero
             time, gap_s = frame.time - zero, frame.time - zero - time
-            if gap_s > GAP * period_s and self._follows_loss(frame, period_s):
-                self.dropped += round(gap_s / period_s) - 1
-                last = f"the last from {time - gap_s:.1f} to {time:.1f} s"
-                self.problem = f"{self.name} seems damaged: {self.dropped} frames are missing, {last}"
-            elif gap_s:
-                period_s = self._period_s if math.isclose(gap_s, self._period_s, rel_tol=STEADY) else gap_s
-            yield frame.image, (count - 1 + self.dropped) / self._fps if self._fps else time
+            if gap_s:
+                self._note_gap(time - gap_s, frame, gap_s, median(gaps_s))
+                gaps_s.append(gap_s)
+            yield frame.image, (count - 1 + self.unread) / self._fps if self._fps else time
         promised_s = (self.length or 0) * self._period_s
         if count < (self.length or 0) and time + self._period_s < promised_s - SLACK_S:
-            self.problem = f"{self.name} seems cut off: its pictures end at {time:.1f} s of {promised_s:.1f} s"
+            how = "cut off, or has lost frames unnoticed" if self._path.suffix.lower() == ".avi" else "cut off"
+            self.problem = f"{self.name} seems {how}: its pictures end at {time:.1f} s of {promised_s:.1f} s"
         elif self._path.suffix.lower() == ".ts" and self._path.stat().st_size % TS_PACKET_BYTES and not self.problem:
             self.problem = f"{self.name} seems cut off: it ends in the middle of a packet, at {time:.1f} s"
 
     def close(self) -> None:
         self._capture.release()
 
-    def _follows_loss(self, frame: Stamped, period_s: float) -> bool:
-        """Whether frames were in the gap before this one, or the camera had only slowed down."""
-        if self._since_failure < IN_DECODER:
-            return True
-        return self._path.suffix.lower() not in INDEXED and math.isclose(frame.lasts_s, period_s, rel_tol=STEADY)
+    def _note_gap(self, start_s: float, frame: Stamped, gap_s: float, period_s: float) -> None:
+        """A failed read is damage. Otherwise one long gap may be a pause, and a run of them is a slower rate."""
+        period_s = self._period_s if math.isclose(period_s, self._period_s, rel_tol=STEADY) else period_s
+        is_damage = self._since_failure < IN_DECODER and gap_s > GAP * period_s
+        is_lone = gap_s > HOLE * period_s and 0 < frame.lasts_s < gap_s / 2
+        if is_damage or (is_lone and self._path.suffix.lower() not in INDEXED):
+            missing = round(gap_s / period_s) - 1
+            self.dropped, self.unread = self.dropped + missing, self.unread + missing * is_damage
+            cause = "damaged" if self.unread else "damaged, or was paused"
+            last = f"the last from {start_s:.1f} to {start_s + gap_s:.1f} s"
+            self.problem = f"{self.name} seems {cause}: {self.dropped} frames are missing, {last}"
 
     def _find_band(self) -> Band | None:
         """OpenCV would keep only the top 8 bits."""

@@ -224,3 +224,29 @@ def test_a_streams_name_may_change_its_case_and_a_count_of_days_is_no_time(saved
     ]
     with pytest.raises(ValueError, match="count of days"):
         read_csv(saved("time,a\n46418.9166667,1\n46418.9166782,2"))
+
+
+@pytest.mark.parametrize(("start", "seconds"), [("23:59:59", 1), ("3", 3), ("0:00:07", 7)])
+def test_times_of_day_go_past_midnight(saved, start, seconds):
+    recordings = read_csv(saved("date,time,a\n" + "".join(f"{clock(n, '%F,%T')},{n}\n" for n in range(9))))
+    apply_labels(recordings, read_labels(saved(f"event,start,end\nbeep,{start},{start}.5")))
+    assert recordings.streams[0].spans == [Span("beep", seconds, seconds + 0.5)]
+    with pytest.raises(ValueError, match="add its date"):
+        apply_labels(recordings, read_labels(saved("event,start,end\nbeep,0:00:01,0:00:02")))
+    [stream] = read_csv(saved("time,a\n" + "".join(f"{clock(n, '%T')},{n}\n" for n in range(9)))).streams
+    assert stream.values[:, 0].tolist() == (stream.times - stream.times[0]).tolist() == list(range(9))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("date,time,a\n12/03/2027,23:59:59,1\n13/03/2027,00:00:00,2", "more than one day"),
+        ("date,time,a\n2027-03-12,10:00,1", "hours or minutes"),
+        ("timestamp,a\n0,1\n20,2\n40,3", "could be milliseconds"),
+        ("time,a\n20270304105800,1", "neither seconds nor Unix time"),
+        ("time,a\n" + "".join(f"{n % 30 + n / 99},1\n" for n in range(60)), "covers a stretch again"),
+    ],
+)
+def test_a_clock_that_could_be_read_two_ways_is_refused(saved, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_csv(saved(text))

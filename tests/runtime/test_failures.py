@@ -42,6 +42,9 @@ def fail(home, capsys, monkeypatch):
         "rtsp:admin:SE/CRET@cam.invalid",
         "192.0.2.1:554/SECRET/live",
         "cam.invalid/video?pwd=SECRET",
+        "cam?pwd=SECRET",
+        "cam/user=admin_password=SECRET_channel=1.sdp",
+        "cam.local/SECRET/live",
         "rtsp:/cam.invalid/" + "SECRET" * 60,
     ],
 )
@@ -163,6 +166,9 @@ def test_alerts_that_must_wait_for_programs_that_hang_are_told_at_once(caplog, m
         ("rtsp://a:SECRET@nvr/live?channel=1", "rtsp://a:new@nvr/live?channel=1", True),
         ("http://nvr/video?channel=1&pwd=SECRET", "http://nvr/video?channel=1&pwd=new", True),
         ("rtsp://nvr/live?channel=1", "rtsp://nvr/live?channel=2", False),
+        ("rtsp://nvr/live?pwd=a_1", "rtsp://nvr:554/live?pwd=b_2", True),
+        ("http://a/live?user=me@x.example", "http://b/live?user=me@x.example", False),
+        ("rtsp://nvr/live?streamkey=door", "rtsp://nvr/live?streamkey=yard", False),
         ("rtsp://nvr/SECRET", "rtsp://nvr/another", False),
     ],
 )
@@ -172,23 +178,20 @@ def test_drawn_zones_belong_to_the_camera(home, monkeypatch, drawn_on, opened, f
     (home / "link.mp4").symlink_to("clip.mp4")
     DrawnZonesFile(home / "z.json", drawn_on, None).save([ZONE])
     assert DrawnZonesFile(home / "z.json", opened.format(home=home), None).load() == [ZONE] * found
-    assert DrawnZonesFile(home / "z.json", drawn_on, "door").load() == [ZONE], "it has been given a name"
-    assert DrawnZonesFile(home / "z.json", "rtsp://moved/live", "door").load() == [ZONE]
+    (home / "door").mkdir()
+    assert DrawnZonesFile(home / "door/z.json", drawn_on, "door").load() == [ZONE], "it has been given a name"
+    assert DrawnZonesFile(home / "door/z.json", "rtsp://moved/live", "door").load() == [ZONE]
     assert "SECRET" not in (home / "z.json").read_text()
 
 
-@pytest.mark.parametrize(
-    ("stored", "opened", "other"),
-    [
-        ("rtsp://***@nvr/door?***", "rtsp://a:b@nvr/door?n=1", "rtsp://a:b@nvr/door?n=2"),
-        ("a.mp4", "/x/a.mp4", "/y/a.mp4"),
-    ],
-)
-def test_zones_of_version_0_1_go_to_the_first_camera_that_they_fit(home, stored, opened, other):
-    zones = [{"name": "gate", "line": [[0, 0], [9, 9]]}]
-    (home / "z.json").write_text(json.dumps({"version": 1, "sources": {stored: zones}}))
-    assert [len(DrawnZonesFile(home / "z.json", source, None).load()) for source in (opened, other, opened)] == [
-        1,
-        0,
-        1,
-    ]
+def test_the_zones_of_version_0_1_stay_with_their_cameras(home):
+    opened = {
+        "rtsp://***@nvr/front?***": "rtsp://a:b@nvr/front?n=1",
+        "rtsp://nvr/back": "rtsp://nvr/back",
+        "a.mp4": "/x/a.mp4",
+    }
+    sources = {key: [{"name": f"zone {at}", "line": [[0, 0], [9, 9]]}] for at, key in enumerate(opened)}
+    (home / "z.json").write_text(json.dumps({"version": 1, "sources": sources}))
+    for at, source in [*enumerate(opened.values())][::-1] * 2:
+        assert [zone.name for zone in DrawnZonesFile(home / "z.json", source, None).load()] == [f"zone {at}"]
+    assert DrawnZonesFile(home / "z.json", "rtsp://nvr/side", None).load() == []

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import edge
 from edge.config import load_config
 from edge.sources import open_source
-from edge.sources.folder import in_natural_order
+from edge.sources.image_names import in_natural_order
 from edge.sources.stamps import Stamped, in_order
 from tests.runtime.rig import scene, true_x
 
@@ -193,7 +193,8 @@ def test_after_damage_in_the_middle_times_are_true_and_the_loss_is_told(tmp_path
     assert times == sorted(times) and number_of(images[-1]) == 299
     assert len(images) + source.dropped == 300 and 30 < source.dropped < 100
     assert f"{source.dropped} frames are missing" in source.problem
-    assert read(path, fps=10)[2][-1] == pytest.approx(29.9)
+    if path.suffix in (".mp4", ".avi"):  # in the others it may have been a pause
+        assert read(path, fps=10)[2][-1] == pytest.approx(29.9)
 
 
 def test_recordings_that_were_joined_continue_and_a_cut_stream_is_told(tmp_path):
@@ -224,6 +225,10 @@ def test_one_wild_stamp_shifts_nothing():
     [
         ["0.0", "0.04", "0.08", "0.12", "0.2", "1", "1.04", "10.0"],
         ["cam_1800000000.987654", "cam_1800000001.0321", "cam_1800000001.25", "cam_1800000001.5"],
+        ["v1.10_cam1.0.04", "v1.10_cam1.0.2", "v1.10_cam1.0.50"],
+        ["2027.01.02_12.00.00.25", "2027.01.02_12.00.00.5"],
+        ["30-12-2026_23", "31-12-2026_09", "01-01-2027_00"],
+        ["2027.1.9", "2027.1.12"],
         ["0,04", "0,2", "1,5"],
         ["take1.2", "take1.9", "take1.10", "take2.1"],
         ["2027.1.9 9.05.07", "2027.1.9 10.05.07", "2027.1.12 9.05.07"],
@@ -245,6 +250,8 @@ def test_names_made_from_the_clock_come_in_order(times):
 def test_a_thing_is_picked_up_in_pictures_of_more_than_8_bits(tmp_path, name, gain, black):
     greys = [scene(index)[..., 0].astype(np.float32) * gain + black for index in range(10, 50)]
     deep = [grey.astype(np.float32 if isinstance(black, float) else np.uint16) for grey in greys]
+    for one in deep:
+        one[:3], one[-1] = 0, 60_000  # a mask, and a row of telemetry
     if name == "mkv":
         with av.open(str(path := tmp_path / "thermal.mkv"), "w") as out:
             stream = out.add_stream("ffv1", rate=30)
@@ -259,3 +266,19 @@ def test_a_thing_is_picked_up_in_pictures_of_more_than_8_bits(tmp_path, name, ga
     tracks = edge.MultiTracker(motion=True)
     *_, [target] = (tracks.update(image, time) for image, time in zip(images, times, strict=True))
     assert target.box[0] == pytest.approx(true_x(49), abs=5)
+
+
+@pytest.mark.parametrize("suffix", [".mkv", ".ts"])
+def test_a_rate_that_jitters_is_no_loss(tmp_path, suffix):
+    times_ms = np.random.default_rng(0).integers(20, 65, 120).cumsum().tolist()
+    source, _, times = read(record(tmp_path / f"webcam{suffix}", times_ms), fps=25)
+    assert (source.problem, source.dropped, times[-1]) == (None, 0, 119 / 25)
+
+
+@pytest.mark.parametrize(
+    "names", [["a1800000000.5", "a1800000000.75", "a1800000002"], [1800000000500, 1800000000750, 1800000002000]]
+)
+def test_images_named_by_the_clock_have_its_times(tmp_path, names):
+    for name in names:
+        cv2.imwrite(str(tmp_path / f"{name}.png"), picture())
+    assert (read(tmp_path)[2], read(tmp_path, fps=1)[2]) == ([0, 0.25, 1.5], [0, 1, 2])

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from edge.errors import InputError
 
+DAY_S = 86_400
 DATED_S = 1e9  # a time beyond this counts from 1970
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
@@ -13,6 +14,11 @@ _HOUR = re.compile(r"[ T_,]*(?:(\d\d?)(:\d\d[\d:.,]*) *([AP]M)? *(Z|UTC|[-+][\d:
 
 def looks_dated(cell: str) -> bool:
     return bool(_YEAR_FIRST.match(cell) or _YEAR_LAST.match(cell))
+
+
+def is_plain_date(cell: str) -> bool:
+    """Spelt in a way that has only one order of day and month."""
+    return bool(_YEAR_FIRST.match(cell) or ((found := _YEAR_LAST.match(cell)) and found[2] == "."))
 
 
 def unix_time(cell: str) -> float:

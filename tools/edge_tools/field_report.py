@@ -72,7 +72,7 @@ def frame_times(config: Config, running: Client | None) -> Iterator[str]:
 
 
 def settings(config: Config) -> Iterator[str]:
-    shown = config.shown() | {"zones": len(config.zones)}
+    shown = config.shown() | {"zones": len(config.zones), "page": config.page.enabled}
     yield from (f"{key} = {msgspec.json.encode(value).decode()}" for key, value in shown.items())
 
 

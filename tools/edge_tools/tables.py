@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
-from edge_tools.dates import DATED_S, looks_dated, unix_time
+from edge_tools.dates import DATED_S, is_plain_date, looks_dated, unix_time
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
@@ -50,7 +50,7 @@ class Table:
             raise InputError(f"{path} is not a file")
         self.path = path
         self._point_at = self._comma_at = self._doubt_at = 0  # the first line with each kind of number
-        self._comma_is_decimal = False
+        self._comma_is_decimal, self._other_date = False, ""
         with self._open() as file:
             for line, text in enumerate(islice(self._lines(file), HEADER_WITHIN_LINES), 1):
                 for separator in SEPARATORS:
@@ -126,18 +126,30 @@ class Table:
                 line, f"{column} is {cell[:40]!r}; write it in seconds, or as mm:ss, or like 2027-01-31 22:00:05"
             )
         value = self.number(line, column, re.sub(r"(?i)(?<=\d)\s*(s|secs?|seconds)\s*$", "", cell))
-        while value > 100 * DATED_S:
-            value /= 1000
+        if value > 100 * DATED_S:
+            value /= 1000 ** (round(math.log10(value / DATED_S)) // 3)
+            if not DATED_S < value < 4 * DATED_S:
+                raise self.error(line, f"{column} is {cell[:40]!r}, which is neither seconds nor Unix time")
         return value
 
     def day(self, line: int, cells: list[str], column: str) -> float:
         """Unix time at the start of a row's `date`, if there is one and `column` holds a time of day; or else 0."""
         date = cells[self.columns.index("date")].strip() if "date" in self.columns else ""
-        is_time_of_day = re.fullmatch(r"\d\d?:\d\d:[\d.,]+", cells[self.columns.index(column)].strip())
-        if is_time_of_day and looks_dated(date):
-            with suppress(InputError):  # one that could be either of two days is only a note
+        time = cells[self.columns.index(column)].strip()
+        if date and column == "time" and re.fullmatch(r"([01]?\d|2[0-3]):\d\d", time):
+            raise self.error(line, f"beside a date, {time} could be hours or minutes; write it as h:mm:ss")
+        if not (date and re.fullmatch(r"\d\d?:\d\d:[\d.,]+", time)):
+            return 0.0
+        if is_plain_date(date):
+            with suppress(InputError):
                 return unix_time(date)
+        self._other_date = self._other_date or date  # while it stays the same it is only a note
+        if date != self._other_date and column == "time":
+            raise self.error(line, f"the date {date[:40]!r} could mean more than one day; write YYYY-MM-DD")
         return 0.0
+
+    def is_renamed(self, column: str) -> bool:
+        return column not in self._header
 
     def numbers(self, rows: Sequence[tuple[int, list[str]]], columns: Sequence[str]) -> NDArray[np.float64]:
         """Many rows at once. A column named `time` is read by `seconds`."""

@@ -37,7 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.report and not args.source and (args.report == "demo" or is_camera(args.report)):
+    if (
+        args.report
+        and not args.source
+        and (args.report == "demo" or is_camera(args.report) or redact(args.report) != args.report)
+    ):
         args.source, args.report = args.report, REPORT
     if args.report and Path(args.report).exists():
         with Path(args.report).open("rb") as file:
@@ -219,7 +223,9 @@ class Doctor:
 
     @property
     def _is_in_use(self) -> bool:
-        return self._status.get("source") == redact(self._config.source)
+        """Addresses that were typed are told apart only as far as they are shown."""
+        source = self._config.source
+        return self._status.get("source") == (source if "source" in self._flags else redact(source))
 
     def _connect(self) -> Client:
         return Client(_named(self._config.socket), camera=self._config.camera.name, reconnect=False)

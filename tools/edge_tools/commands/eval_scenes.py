@@ -43,5 +43,5 @@ def tracks_of(scene: Scene, config: Config) -> list[Boxes]:
         tracks: list[Boxes] = []
         for count, frame in enumerate((message for message in track(source, config) if message["type"] == "frame"), 1):
             boxes = {target["id"]: target["box"] for target in frame["targets"] if target["box"]}
-            tracks += [boxes] * (count + source.dropped - len(tracks))  # the truth also has those lost to damage
+            tracks += [boxes] * (count + source.unread - len(tracks))  # the truth also has those lost to damage
         return tracks

@@ -1,6 +1,6 @@
 """The pictures of a run: from its source where that is at hand, else from its clips."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -75,7 +75,7 @@ class Footage:
 
 class _Images(Folder):
     def image(self, frame: Message) -> Image | None:
-        index = round(frame["time"] * self._fps)  # an unreadable image took up time but no frame number
+        index = bisect_left(self._times, frame["time"] - 1e-6)  # an unreadable image took up time but no frame number
         return self._read(self._files[index]) if index < len(self._files) else None
 
 

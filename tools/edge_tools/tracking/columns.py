@@ -7,17 +7,19 @@ from typing import NamedTuple
 from edge.errors import InputError
 
 _SPELLINGS = {
-    "frame": "frame frameid frameno framenumber framenum frameidx frameindex nr no n index idx",
+    "frame": "frame frameid frameno framenumber framenum frameidx frameindex nr no n index idx image imageid filename",
     "id": "id track trackid objectid target targetid",
-    "x": "x left bbleft x1 xmin minx xtl xleft topleftx tlx",
-    "y": "y top bbtop y1 ymin miny ytl ytop toplefty tly",
+    "time": "time timestamp t",
+    "angle": "angle theta rotation",
+    "x": "x x0 left bbleft x1 xmin minx xtl xleft topleftx tlx",
+    "y": "y y0 top bbtop y1 ymin miny ytl ytop toplefty tly",
     "w": "w width bbwidth",
     "h": "h height bbheight",
     "cx": "cx xc centerx centrex xcenter xcentre midx xmid",
     "cy": "cy yc centery centrey ycenter ycentre midy ymid",
     "right": "x2 xmax maxx right xbr xright brx",
     "bottom": "y2 ymax maxy bottom ybr ybottom bry",
-    "present": "visible present exist exists valid inview",
+    "present": "visible isvisible visibility present exist exists valid inview",
     "absent": "absent absence lost outside outofview",
     "counts": "conf confidence consider",
 }
@@ -33,11 +35,13 @@ class Columns(NamedTuple):
     separator: str | None
 
     @classmethod
-    def named_in(cls, line: str) -> "Columns | None":
-        """None for a title, or for the header of polygons. A header that cannot be understood is refused."""
+    def named_in(cls, line: str, width: int) -> "Columns | None":
+        """None for a title, or for the header of polygons. An unknown header over `width` values is refused."""
         separator = next((mark for mark in "\t;|," if line.count(mark) >= 3), None)
         cells = [cell.strip(' "') for cell in line.lstrip("# ").split(separator)]
         names = [_PLAIN.sub("", re.sub(r"[\W_]", "", cell.lower())) for cell in cells]
+        if {"x0", "x1"} <= set(names):
+            names = [{"x1": "x2", "y1": "y2"}.get(name, name) for name in names]
         places = {_MEANINGS[name]: at for at, name in reversed(list(enumerate(names))) if name in _MEANINGS}
         if "frame" in names:
             places["frame"] = names.index("frame")
@@ -45,7 +49,10 @@ class Columns(NamedTuple):
             return None
         if all(len(places.keys() & side) >= 2 for side in _SIDES) and "x4" not in names:
             return cls(places, len(names), separator)
-        if (separator and sum(map(bool, names)) >= 4) or len(places.keys() & {*_SIDES[0], *_SIDES[1]}) >= 2:
+        is_header = (
+            len(names) == width >= 4 and all(" " not in cell for cell in cells) and (separator or line.islower())
+        )
+        if is_header or len(places.keys() & {*_SIDES[0], *_SIDES[1]}) >= 2:
             known = "x, y, w, h; cx, cy, w, h; or x1, y1, x2, y2"
             raise InputError(f"the columns {', '.join(cells)[:200]} are not known; name them {known}")
         return None
@@ -64,13 +71,16 @@ class Columns(NamedTuple):
         }
 
     def whole_number(self, line: str, meaning: str) -> int:
+        line = re.sub(r"(?i)[^,;\t| ]*?(\d+)\.(?:jpe?g|png|bmp|tiff?)\b", r"\1", line)  # an image's name
         if not ((value := self.values(line, meaning)[meaning]) >= 0 and value.is_integer()):
             raise InputError(f"the {meaning} must be a whole number, and not {value:g}")
         return int(value)
 
     def box(self, line: str) -> list[float]:
         """As x, y, w, h; NaN if the row says that there is none."""
-        given = self.values(line, *_SIDES[0], *_SIDES[1], "present", "absent")
+        given = self.values(line, *_SIDES[0], *_SIDES[1], "present", "absent", "angle")
+        if abs(given.get("angle", 0)) > 0 and "cx" in given:
+            raise InputError("the box is turned by an angle; give its four corners, or the upright box around it")
         if given.get("present") == 0 or given.get("absent", 0) > 0:
             return [math.nan] * 4
         (x, w), (y, h) = (_span(*(given.get(meaning) for meaning in side)) for side in _SIDES)

@@ -82,8 +82,8 @@ def _in_step(source: Source) -> Iterator[Image]:
     """A picture for each row of the truth: in place of one that is damaged, the next."""
     filled = 0
     for image, _ in filter(None, source):
-        yield from [image] * (1 + source.dropped - filled)
-        filled = source.dropped
+        yield from [image] * (1 + source.unread - filled)
+        filled = source.unread
 
 
 def _score(rows: NDArray[np.float64], truth: Boxes, warnings: list[str]) -> Score:

@@ -25,6 +25,7 @@ def read_truth(path: Path, one_based: bool = False, count_frames: Callable[[], i
     """A row of bare separators is an absence and a blank line is nothing, unless only the other fits the footage."""
     rows: list[list[float] | str] = []  # a box, or the text of an empty row
     frames: dict[int, list[float]] = {}
+    times: list[float] = []
     for number, line, columns in lines_of(path):
         with naming(path, number):
             if not (cells := cells_of(line)):
@@ -34,10 +35,15 @@ def read_truth(path: Path, one_based: bool = False, count_frames: Callable[[], i
                 if frames.setdefault(frame, box := _named_box(line, columns)) is not box:
                     raise InputError(f"frame {frame} comes twice; give each target a file of its own")
             else:
+                times += [_time_of(line, columns)] if columns else []
+                if len(times) > 1 and times[-1] < times[-2]:
+                    raise InputError("the rows are not in order of time; sort them, or add a `frame` column")
                 rows.append(
                     _named_box(line, columns) if columns and (len(cells) > 1 or cells[0].isalpha()) else _box(cells)
                 )
-    truth = np.array(_by_frame(frames) if frames else _by_row(rows, count_frames), np.float64).reshape(-1, 4)
+    truth = np.array(_by_frame(frames, count_frames) if frames else _by_row(rows, count_frames), np.float64).reshape(
+        -1, 4
+    )
     if (shown := truth[~np.isnan(truth[:, 0])]).size and shown[:, 2:].max() <= 1 and shown.max() <= 1:
         raise InputError(f"{path} has boxes in fractions of the picture; give them in pixels")
     truth[:, :2] -= one_based
@@ -55,7 +61,7 @@ def lines_of(path: Path) -> Iterator[tuple[int, str, Columns | None]]:
     columns = None
     for number, line in above:
         with naming(path, number) if number == above[-1][0] and not columns else suppress(InputError):
-            columns = Columns.named_in(line) or columns
+            columns = Columns.named_in(line, len(cells_of(lines[first][1]))) or columns
     for number, line in lines[above[-1][0] if above else 0 :]:
         is_comment = line.lstrip().startswith("#") and is_words(cells_of(line))
         if not is_comment and (number > first or line.strip()):
@@ -70,9 +76,11 @@ def naming(path: Path, line: int) -> Iterator[None]:
         raise InputError(f"{path}, line {line}: {error}") from None
 
 
-def _by_frame(frames: dict[int, list[float]]) -> list[list[float]]:
-    """They count from 1 unless there is a frame 0. One without a row has no target."""
-    return [frames.get(frame, ABSENT) for frame in range(min(*frames, 1), max(frames) + 1)]
+def _by_frame(frames: dict[int, list[float]], count_frames: Callable[[], int | None]) -> list[list[float]]:
+    """They count from 1, or from 0, or as in the footage that this was cut from. One without a row is not scored."""
+    first, last = min(frames), max(frames)
+    is_cut = first > 1 and last - first < (count_frames() or 0) < last
+    return [frames.get(frame, ABSENT) for frame in range(first if is_cut else min(first, 1), last + 1)]
 
 
 def _by_row(rows: list[list[float] | str], count_frames: Callable[[], int | None]) -> list[list[float]]:
@@ -84,6 +92,13 @@ def _by_row(rows: list[list[float] | str], count_frames: Callable[[], int | None
     ]
     frames = count_frames() if any(isinstance(row, str) for row in rows) else None
     return next((reading for reading in readings if len(reading) == frames), readings[0])
+
+
+def _time_of(line: str, columns: Columns) -> float:
+    try:
+        return columns.values(line, "time").get("time", math.nan)
+    except InputError:  # a date, or a time of day
+        return math.nan
 
 
 def _named_box(line: str, columns: Columns) -> list[float]:

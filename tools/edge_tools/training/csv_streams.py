@@ -11,7 +11,7 @@ import numpy as np
 from edge.errors import InputError
 from edge.events.channels import box_first, is_boxed
 from edge.events.model import MAX_INPUTS
-from edge_tools.dates import DATED_S
+from edge_tools.dates import DATED_S, DAY_S
 from edge_tools.tables import Table, text
 from edge_tools.training.streams import Doubles, Recordings, Stream
 
@@ -47,7 +47,10 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     spellings = {name.casefold(): name for name in map(text, reversed(numbers))}  # the first of each
     names = {name: at for at, name in enumerate(dict.fromkeys(spellings[text(name).casefold()] for name in numbers))}
     owner = np.array([names[spellings[text(name).casefold()]] for name in numbers])[owners]
-    if _are_serial_days(np.unique(values[:, 0])):
+    moments = np.unique(values[:, 0])
+    if table.is_renamed("time") and moments[-1] < DATED_S and _could_be_milliseconds(moments):
+        raise InputError(f"{path}: the times could be milliseconds; give seconds, in a column named `time`")
+    if _are_serial_days(moments):
         raise InputError(
             f"{path}: the times look like a spreadsheet's count of days; format them as dates, or give seconds"
         )
@@ -56,8 +59,7 @@ def read_csv(path: Path, inputs: Sequence[str] | None = None) -> Recordings:
     parts = np.split(order, np.searchsorted(owner[order], np.arange(1, len(names))))
     streams, left_out = [], 0
     for name, part in zip(names, parts, strict=True):
-        first, first_row = values[part, 0].min(), part[values[part, 0].argmin()]
-        zero = days[first_row] or (first if first > DATED_S else 0.0)
+        zero = first if (first := values[part, 0].min()) > DATED_S else 0.0
         complete, incomplete = _complete_rows(_in_order(path, name, values[part]), is_boxed(inputs))
         times = (complete[:, 0] - zero).round(6) if zero else complete[:, 0].copy()
         group, left_out = name.partition("/")[0], left_out + incomplete
@@ -77,6 +79,9 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
     names = list(inputs or (name for name in table.columns if name not in NOT_CHANNELS))
     if not inputs and (sample := [cells for _, cells in islice(table, BATCH_ROWS)]):
         columns = dict(zip(table.columns, zip(*sample, strict=True), strict=True))
+        for name in (name for name in names if not any(columns[name])):  # it may begin later
+            at = table.columns.index(name)
+            columns[name] = tuple(islice((cells[at] for _, cells in table if cells[at]), 1))
         if wordy := [name for name in names if not any(map(_NUMERIC.match, columns[name]))]:
             logging.warning("%s: left out the columns without numbers: %s", table.path, ", ".join(wordy))
             names = [name for name in names if name not in wordy]
@@ -85,13 +90,30 @@ def _choose(table: Table, inputs: Sequence[str] | None) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _could_be_milliseconds(times: Doubles) -> bool:
+    return bool(len(times) > 1 and not (times % 1).any() and np.median(np.diff(times)) >= 5)
+
+
 def _are_serial_days(times: Doubles) -> bool:
     """Days since 1900, of this century and under a minute apart. As seconds they would be a rate of kilohertz."""
     return bool(len(times) > 1 and 36_500 < times[0] < times[-1] < 73_000 and np.median(np.diff(times)) < 7e-4)
 
 
 def _in_order(path: Path, name: str, rows: Doubles) -> Doubles:
-    if (np.diff(rows[:, 0]) < 0).any():
+    times = rows[:, 0]
+    steps = np.diff(times, prepend=times[0])
+    if times.max() < DAY_S and (steps[steps < 0] < -0.75 * DAY_S).all():  # times of day, past midnight
+        times += DAY_S * np.cumsum(steps < 0)
+    elif (steps < 0).any():
+        turn, *others = np.flatnonzero(steps < 0)
+        if (
+            not others
+            and min((times[:turn] > times[turn:].min()).sum(), (times[turn:] < times[:turn].max()).sum()) > 10
+        ):
+            raise InputError(
+                f"{path}: the time of stream {name!r} goes back and covers a stretch again; give each recording its own"
+                " name in the `stream` column, or if the clocks were changed, give times with their zone"
+            )
         rows = np.unique(np.nan_to_num(rows, nan=np.inf), axis=0)  # a sheet that was sorted by another column
         rows[np.isinf(rows)] = np.nan
         if len(clashes := np.flatnonzero(np.diff(rows[:, 0]) == 0)):

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,13 +10,12 @@ import numpy as np
 
 from edge.errors import InputError
 from edge.events.channels import is_boxed
-from edge_tools.dates import DATED_S
+from edge_tools.dates import DATED_S, DAY_S
 from edge_tools.tables import Table, text
 from edge_tools.training.streams import Label, Recordings, Span, Stream, within
 
 MAX_LABELS = 100_000
 MAX_NAME = 100
-DAY_S = 86_400
 
 
 def read_labels(path: Path) -> list[Label]:
@@ -29,13 +29,14 @@ def read_labels(path: Path) -> list[Label]:
         start, end = (table.seconds(line, column, row[column]) for column in ("start", "end"))
         if not 1 <= len(event) <= MAX_NAME or not event.isprintable():
             raise table.error(line, f"the event needs a name of 1 to {MAX_NAME} printable characters")
+        is_clock = row["start"].count(":") == 2 and start < DAY_S
         day = table.day(line, cells, "start")
         end += DAY_S * (bool(day) and start - end > DAY_S / 2)  # past midnight
         if not start < end:
             raise table.error(line, f"the end, {end:g} s, must come after the start, {start:g} s")
         if len(labels) == MAX_LABELS:
             raise table.error(line, f"that is over the limit of {MAX_LABELS} labels")
-        labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}", day))
+        labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}", is_clock, day))
     return labels
 
 
@@ -72,9 +73,15 @@ def apply_labels(recordings: Recordings, labels: Iterable[Label], guess: bool = 
 
 
 def _on_clock_of(stream: Stream, label: Label) -> Label:
-    if stream.zero and (label.day or label.start > DATED_S):
-        start, end = (round(label.day + time - stream.zero, 6) for time in (label.start, label.end))
-        return label._replace(start=start, end=end)
+    """On a stream with dates, plain seconds count from its first row, and h:mm:ss is read in the way that fits."""
+    if stream.zero and (label.could_be_time_of_day or label.start > DATED_S):
+        midnight = datetime.fromtimestamp(stream.zero).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+        day = 0.0 if label.start > DATED_S else label.day or midnight + DAY_S * (midnight + label.end < stream.zero)
+        start, end = (round(day + time - stream.zero, 6) for time in (label.start, label.end))
+        if label.day or label.start > stream.times[-1] or start == label.start:
+            return label._replace(start=start, end=end)
+        if start <= stream.times[-1]:
+            raise InputError(f"{label.where}: that could be a time of day or a time from the start; add its date")
     if label.start > DATED_S > stream.times[0]:
         raise InputError(f"{label.where}: that is a date, and {stream.name} counts seconds; write those")
     return label

@@ -53,6 +53,7 @@ class Label(NamedTuple):
     start: float
     end: float
     where: str  # for messages
+    could_be_time_of_day: bool = False
     day: float = 0.0  # in Unix time, if `start` and `end` are times of day beside a date
 
 
