@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from edge.follow.appearance import Appearance
 from edge.follow.dlcs import STRAYED, STRAYED_BY, Dlcs
+from edge.follow.follower import Proposal
+from edge.follow.identity import Identity
 from edge.follow.recovery import Recovery, State, Window
 from edge.geometry import Box
 
@@ -21,7 +23,9 @@ LEAVING = 0.15  # the share of the box outside the frame
 RECOGNISED = 3.0  # evidence at which the saved model is believed
 SAME_PLACE, OTHER_PLACE, FAR = 0.3, 0.4, 2.0  # in sizes of the target
 FAR_MARGIN = 1.0  # more evidence is needed that far away
+GLIMPSE = 10  # frames; after a longer loss, what is found may be another thing of the same build
 PATIENCE = 100  # frames tracked in doubt, after which the new look is the target's
+PROBATION = 1000  # the same after a return in other colours, which may be the light
 
 # It has strayed if the box holds what an earlier frame had in its background...
 LOOK_BACK = (0, 8, 20, 45)  # frames before the doubt began, checked in turn
@@ -40,6 +44,7 @@ class DoubtingRecovery(Recovery):
         self._doubting = False
         self._checks = self._here_and_there()  # where the trusted model looks next
         self._usual_evidence, self._doubt_began = 0.0, 0
+        self._on_probation = False  # it has returned, and the model from before is kept until its colours agree
 
     @property
     def state(self) -> State:
@@ -47,18 +52,26 @@ class DoubtingRecovery(Recovery):
 
     def start(self, box: Box) -> None:
         super().start(box)
-        self._usual_evidence = TRUST
+        self._usual_evidence, self._identity = TRUST, Identity(self.follower.workspace, box)
         self._trust()
 
     def correct(self, box: Box) -> None:
         super().correct(box)
         self._trust()
 
+    def take(self, proposal: Proposal) -> None:
+        self._on_probation |= self.lost_frames >= GLIMPSE
+        super().take(proposal)
+
+    def strangeness(self, box: Box) -> float:
+        return self._identity.strangeness(box) if self.lost_frames >= GLIMPSE or self._on_probation else 0.0
+
     def follow(self) -> None:
         super().follow()
         dlcs = self.follower
         if self.state is State.SURE and self._stays_sure():
             return
+        self._identity.gone_frames += self.state is State.LOST
         if not self._doubting:
             self._doubting, self._checks, self._doubt_began = True, self._here_and_there(), dlcs.model.frames
         if self.state is State.DOUBT and self._strayed():
@@ -66,8 +79,8 @@ class DoubtingRecovery(Recovery):
             dlcs.decoy = self._decoy
             self._go_back()
             self.lose()
-        elif self.lost_frames == 1 and dlcs.outside(dlcs.x, dlcs.y) > LEAVING:
-            self._go_back()  # undo what was learned while the target was half out of view
+        elif self.lost_frames == 1 and (self._on_probation or dlcs.outside(dlcs.x, dlcs.y) > LEAVING):
+            self._go_back()  # undo what was learned from a stranger, or while the target was half out of view
         self._ask_trusted(next(self._checks))
 
     def _stays_sure(self) -> bool:
@@ -92,10 +105,13 @@ class DoubtingRecovery(Recovery):
         proposal = dlcs.propose_with(self._trusted, x, y, scale * self._trusted.size / dlcs.model.size, 0.0, True)
         away, recognised = self.sizes_away(proposal), proposal.evidence - RECOGNISED
         agreed = away < SAME_PLACE and recognised > 0 and dlcs.evidence > SETTLED
-        if not lost and (agreed or dlcs.model.frames - self._doubt_began > PATIENCE):
-            if dlcs.model.looks.shift < CALM_SHIFT:
+        doubted_frames = dlcs.model.frames - self._doubt_began
+        if not lost and (agreed or doubted_frames > PATIENCE):
+            if dlcs.model.looks.shift < CALM_SHIFT and (doubted_frames > PROBATION or not self.strangeness(dlcs.box)):
                 self._trust()
         elif recognised > (FAR_MARGIN if away > FAR else 0) and (lost or away > OTHER_PLACE):
+            if recognised < self.strangeness(self.box_of(proposal)):
+                return
             self._go_back()
             self.take(proposal._replace(scale=scale))
 
@@ -120,4 +136,5 @@ class DoubtingRecovery(Recovery):
 
     def _trust(self) -> None:
         self._trusted.copy(self.follower.model)
-        self.follower.decoy, self._doubting = None, False
+        self._identity.learn(self.follower.box)
+        self.follower.decoy, self._doubting, self._on_probation = None, False, False

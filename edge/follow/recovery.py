@@ -43,10 +43,7 @@ class Recovery:
     @property
     def box(self) -> Box:
         """While lost, the best guess."""
-        follower = self.follower
-        _, x, y, scale = self._lead or (0, follower.x, follower.y, 1.0)
-        width, height = follower.width * scale, follower.height * scale
-        return x - width / 2, y - height / 2, width, height
+        return self.box_of(self._lead) if self._lead else self.follower.box
 
     def start(self, box: Box) -> None:
         self.follower.start(box)
@@ -75,6 +72,8 @@ class Recovery:
         windows += [next(self._sweep) for _ in range(follower.windows_when_lost - len(windows))]
         best = max(here, *(follower.propose(x, y, scale, Search.SCOUT) for x, y, scale in windows), key=self._margin)
         if (margin := self._margin(best)) >= 0:
+            margin -= self.strangeness(self.box_of(best))
+        if margin >= 0:
             self.take(best)
         else:
             self._lead, self.confidence = best if best.evidence > LEAD else None, confidence_of(margin)
@@ -93,6 +92,14 @@ class Recovery:
             return
         self.lost_frames, self._lead, self.confidence = 0, None, self.follower.confidence(proposal.evidence)
         self.follower.commit(centred)
+
+    def strangeness(self, box: Box) -> float:
+        """How much more evidence a return in this box needs, since it may be another thing."""
+        return 0.0
+
+    def box_of(self, proposal: Proposal) -> Box:
+        width, height = self.follower.width * proposal.scale, self.follower.height * proposal.scale
+        return proposal.x - width / 2, proposal.y - height / 2, width, height
 
     def sizes_away(self, proposal: Proposal) -> float:
         follower = self.follower

@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from edge.detections import Detection
+from edge.follow.colours import Colours
 from edge.follow.follower import Workspace
 from edge.geometry import Box, iou, nesting, shift
 from edge.tracks.assignment import assign
-from edge.tracks.colours import Colours
 from edge.tracks.track import EMERGING, OVERLAPPED, Origin, State, Track, is_emerging
 
 # A pair's gain is the log of how much likelier the box is to be that track's than a new thing's.
@@ -84,7 +84,7 @@ def _gains_in_place(
 def _gain_by_box(track: Track, expected: Box, variance: float, detection: Detection, workspace: Workspace) -> float:
     if track.origin is Origin.CHOSEN:
         overlap = iou(expected, detection.box)
-        return 2 * SAME_PLACE * overlap if overlap > CHOSEN_IOU else -math.inf
+        return 2 * SAME_PLACE * overlap if overlap > CHOSEN_IOU and not track.disowns(detection.box) else -math.inf
     box = track.completed(detection.box, workspace.size)
     (dx, dy), shape = shift(expected, box), track.filter.shape.value
     if is_emerging(expected, box, workspace.size):

@@ -8,6 +8,7 @@ from edge.tracks.life import is_deserted
 from edge.tracks.track import FOLLOWER_ERROR, Origin, State, Track
 
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
+DETECTED = 1.0  # the evidence that a detection in its place is
 AGILITY = 2.0  # in place of the filter's usual acceleration: what people choose is often quicker than a walker
 
 
@@ -35,6 +36,9 @@ class ChosenTrack(Track):
         self.filter.w, self.filter.h = box[2:]
         self.filter.update_centre(*centre(box), FOLLOWER_ERROR)
         self.state, self.box, self.seen_at = State.TRACKING, box, self.time
+
+    def disowns(self, box: Box) -> bool:
+        return self._recovery.strangeness(box) > DETECTED
 
     def take(self, box: Box, error: float, size: Size) -> None:
         if self.state is not State.TRACKING or iou(box, self.box) < GOOD_IOU:

@@ -50,7 +50,7 @@ def _confirm(stage: Stage, track: Track, match: Match, detections: Detections, m
     sure, shown = detection.score >= min_score, track.state is State.TRACKING
     if track.origin is not Origin.CHOSEN:
         track.origin = Origin.DETECTOR
-    elif not sure:
+    elif not sure or (detections.earlier and not shown and detections.time <= track.seen_at):  # it has gone since
         return
     if detections.earlier and not shown and track.origin is Origin.DETECTOR:  # nothing knows how it has moved since
         track.rewind(detection.box, detections.time, _error(detection))

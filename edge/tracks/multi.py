@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from edge.detect.motion import Motion
 from edge.detections import FEW, Detections, Expected, Focus, checked_detections
 from edge.errors import InputError
+from edge.follow.colours import Colours
 from edge.follow.methods import classes_of
 from edge.follow.recovery import Recovery
 from edge.geometry import Box, Image, checked_box, checked_frame, clipped, iou
 from edge.settings.limits import MAX_TARGETS, USUAL_TARGETS
 from edge.tracks.chosen import ChosenTrack
-from edge.tracks.colours import Colours
 from edge.tracks.detected import SAME_IOU, take_detections
 from edge.tracks.fixtures import Fixtures
 from edge.tracks.life import next_state, remains

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from edge.detections import Patch
+from edge.follow.colours import Colours
 from edge.follow.follower import Follower, Workspace
 from edge.geometry import Box, Image, clipped, share_in
-from edge.tracks.colours import Colours
 from edge.tracks.roster import Roster
 from edge.tracks.track import State, Track
 

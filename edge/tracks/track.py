@@ -5,9 +5,9 @@ from collections import deque
 from enum import Enum, auto
 
 from edge.detections import Detection
+from edge.follow.colours import Colours
 from edge.follow.follower import Follower, Proposal, Search, Workspace
 from edge.geometry import Box, Image, Size, area, centre, clipped, iou, scaled, shift, touches_edge
-from edge.tracks.colours import Colours
 from edge.tracks.kalman import ACCELERATION, Kalman
 
 FOLLOW_S = 0.125  # between searches, with the prediction in between; more often costs more and gains nothing
@@ -115,6 +115,10 @@ class Track:
 
     def likeness(self, workspace: Workspace, box: Box) -> float:
         return self.colours.likeness(Colours(workspace, box)) if self.colours else 1.0
+
+    def disowns(self, box: Box) -> bool:
+        """Whether its own tracker knows this for another thing."""
+        return False
 
     def box_at(self, time: float) -> Box:
         if time >= self.time or not self._trail:

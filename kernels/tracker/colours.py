@@ -79,3 +79,15 @@ def palette_likeness(a: Colours, b: Colours) -> float:
             theirs += load(b.shares, stripe * BINS + 16 * block, 16)
         sums += sqrt(ours * theirs)
     return float(total(sums) / STRIPES)
+
+
+@export
+def least_likeness(a: Colours, b: Colours) -> float:
+    """Of the stripe that differs most: other trousers make another person."""
+    least = 1.0
+    for stripe in range(STRIPES):
+        sums = splat(0, np.float32, 16)
+        for block in range(stripe * BINS // 16, (stripe + 1) * BINS // 16):
+            sums += sqrt(load(a.shares, 16 * block, 16) * load(b.shares, 16 * block, 16))
+        least = min(least, float(total(sums)))
+    return least

@@ -1,7 +1,7 @@
 """What Python calls."""
 
 # ruff: noqa: F401
-from kernels.tracker.colours import blend_colours, colour_likeness, measure_colours, palette_likeness
+from kernels.tracker.colours import blend_colours, colour_likeness, least_likeness, measure_colours, palette_likeness
 from kernels.tracker.features import observe
 from kernels.tracker.learner import explore, keep_budget, learn, revisit, start_learning, unlearn
 from kernels.tracker.looks import compare, remember, summarise

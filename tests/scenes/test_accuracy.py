@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from contextlib import closing
+from itertools import islice
 from statistics import fmean
 
 import cv2
@@ -114,3 +115,15 @@ def test_one_person_close_by_keeps_one_id_while_bending_and_falling(data):
         messages, _ = run(clip, data / "models/yolox_nano.onnx", [])
         extra += any(target["id"] > 1 for message in messages for target in message.get("targets", ()))
     assert extra <= 1
+
+
+@pytest.mark.parametrize("method", ["off", "models/yolox_nano.onnx"])
+def test_a_chosen_visitor_is_not_found_in_those_who_come_after_her(data, method):
+    config = {"socket": "off", "log": "off", "acquire": {"method": method if method == "off" else data / method}}
+    seen = []
+    with closing(Video(data / "counts/visitors.mp4")) as video, edge.Runtime(config, source=video) as runtime:
+        runtime.track([335, 15, 105, 290])
+        for image, time in islice(video, 120, None):
+            targets = runtime.step(cv2.resize(image, (640, 360), interpolation=cv2.INTER_AREA), time)[0]["targets"]
+            seen += [time] * any(target["id"] == 1 and target["box"] is not None for target in targets)
+    assert 16 in seen and not {35, 60, 80, 130} & {*seen}

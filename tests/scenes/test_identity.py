@@ -342,3 +342,14 @@ def test_who_lies_where_someone_just_stood_is_the_same_if_the_colours_are(stage,
         boxes = stage.step(dressed(stage, (box, colour)), [(*box, 0.9)])
     [there] = [target for target, box in boxes.items() if box and iou(box, lying) > 0.7]
     assert (there == 1) == (colour == RED)
+
+
+def test_a_late_detection_does_not_bring_back_a_chosen_thing_that_has_gone_since(stage):
+    stage.step(seen := stage.draw({1: B}))
+    stage.tracks.track(B)
+    stage.step(seen)
+    late = Detections(stage.time, [Detection(B, 0.9, "person")], earlier=[(stage.time, seen)])
+    stage.step(stage.draw())
+    stage.tracks.advance(stage.draw(), stage.time + 0.05)
+    stage.tracks.observe(late)
+    assert stage.boxes() == {1: None}

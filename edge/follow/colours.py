@@ -19,5 +19,9 @@ class Colours:
         """The same, wherever in the box each colour is."""
         return float(self._kernels.palette_likeness(self._record, other._record))
 
+    def least_likeness(self, other: "Colours") -> float:
+        """The same for the part of the box that differs most."""
+        return float(self._kernels.least_likeness(self._record, other._record))
+
     def blend(self, other: "Colours", rate: float) -> None:
         self._kernels.blend_colours(self._record, other._record, rate)
