@@ -6,6 +6,7 @@ DATA holds `tracking/otb` and `tracking/absent`, and OpenCV's tracker models in 
 opencv-contrib-python-headless, and are left out without it. Times are CPU time on one thread.
 """
 
+import os
 import sys
 from itertools import islice
 from pathlib import Path
@@ -23,6 +24,7 @@ from edge_tools.tracking.trackers import Run
 
 DATA = Path(sys.argv[1])
 MODELS = DATA / "models"
+os.environ["EDGETRACK_MODELS"] = str(MODELS)
 CONTRIB = ["mosse", "kcf", "csrt"] if hasattr(cv2, "TrackerKCF_create") else []
 HIT = 0.3  # overlap
 
@@ -41,7 +43,7 @@ def track(method, frames, box):
 
 def speed():
     """The first 100 frames of each sequence, decoded beforehand, one tracker at a time."""
-    methods = ["dlcs", "dlcs-paper", "scale-dlcs-paper", "nano", "vit", *CONTRIB]
+    methods = ["dlcs", "dlcs-assisted", "dlcs-paper", "scale-dlcs-paper", "nano", "vit", *CONTRIB]
     ms = {method: [] for method in methods}
     for sequence in find_sequences(DATA / "tracking/otb"):
         frames = frames_of(sequence, 100)
@@ -100,7 +102,7 @@ def absence():
     }
     print("| Set | Tracker | F | Says lost |\n|---|---|---|---|")
     for name, scenes in sets.items():
-        figures = {method: [] for method in ("dlcs", "nano", "vit")}
+        figures = {method: [] for method in ("dlcs", "dlcs-assisted", "nano", "vit")}
         for frames, truth in scenes:
             there = ~np.isnan(truth[:, 0])
             for method, results in figures.items():

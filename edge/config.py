@@ -33,7 +33,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source: str = ""
     fps: Annotated[float, Meta(ge=0.001, le=10_000)] | None = None  # of a file or folder, in place of its own
     realtime: bool = False  # play a file at its own speed
-    method: Literal["dlcs", "dlcs-paper", "scale-dlcs-paper", "tensor", "tensor-transfer"] = "dlcs"
+    method: Literal["dlcs", "dlcs-assisted", "dlcs-paper", "scale-dlcs-paper", "tensor", "tensor-transfer"] = "dlcs"
     max_targets: Annotated[int, Meta(ge=1, le=MAX_TARGETS)] = USUAL_TARGETS
     boxes: tuple[Box, ...] = ()
     models: Annotated[tuple[str, ...], Meta(max_length=MAX_MODELS)] = ()

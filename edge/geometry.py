@@ -102,6 +102,11 @@ def centre(box: Box) -> tuple[float, float]:
     return box[0] + box[2] / 2, box[1] + box[3] / 2
 
 
+def around(x: float, y: float, w: float, h: float) -> Box:
+    """The box of this size with its centre here."""
+    return x - w / 2, y - h / 2, w, h
+
+
 def shift(a: Box, b: Box) -> tuple[float, float]:
     """From the centre of `a` to that of `b`."""
     return b[0] - a[0] + (b[2] - a[2]) / 2, b[1] - a[1] + (b[3] - a[3]) / 2

@@ -16,10 +16,12 @@ BASE = {
         "detections",
         "errors",
         "files",
+        "free_size",
         "geometry",
         "known_models",
         "messages",
         "native",
+        "networks",
         "places",
         "settings",
     ]

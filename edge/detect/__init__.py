@@ -18,5 +18,5 @@ def open_detector(config: AcquireConfig, live: bool) -> Detector | None:
     from edge.detect.yolo import Yolo
     from edge.known_models import locate
 
-    model = Yolo(locate(config.detector), config.classes, config.min_score)
+    model = Yolo(locate(config.detector)[0], config.classes, config.min_score)
     return (LiveDetector if live else Detector)(model, config.every_s, config.idle_fps)

@@ -2,7 +2,6 @@
 
 import ast
 import math
-import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.detect.classes import class_numbers, default_names
-from edge.detect.free_size import without_shapes
 from edge.detect.layouts import About, Floats, grid, recognise, shape_text
 from edge.detections import Detection
 from edge.errors import InputError
 from edge.geometry import Image, Size
+from edge.networks import first_line, open_session
 
 Numbers = NDArray[np.intp]
 
@@ -34,7 +33,9 @@ class Yolo:
         self.min_score = min_score
         self._others: Counter[str] = Counter()  # in how many looks each unwanted class was seen, until a wanted one is
         self._found_any = False
-        self._session, self._run_options = _open_session(path)
+        if not path.is_file():
+            raise InputError(f'cannot acquire with "{path}": it is not "motion", "off", "yolox-nano" or an ONNX file')
+        self._session, self._run_options = open_session(path)
         metadata = self._session.get_modelmeta().custom_metadata_map
         try:
             self._input_name, blank = _blank_input(self._session.get_inputs(), metadata)
@@ -88,7 +89,7 @@ class Yolo:
         """Most networks do, unless their export has baked the grid in."""
         fixed, step = self._session, self._layout.strides[-1]
         try:
-            self._session = _open_session(path, free=True)[0]
+            self._session = open_session(path, free=True)[0]
             trial = self._infer(np.zeros((1, 3, 2 * step, 5 * step), self._dtype))
             if recognise(trial, (5 * step, 2 * step), about) == self._layout:
                 return True
@@ -101,7 +102,7 @@ class Yolo:
         try:
             output: Floats = self._session.run(None, {self._input_name: batch}, self._run_options)[0]
         except Exception as error:  # onnxruntime's errors share no narrower base
-            raise RuntimeError(f"the detector failed: {_first_line(error)}") from None
+            raise RuntimeError(f"the detector failed: {first_line(error)}") from None
         return output
 
     def _letterbox(self, image: Image, scale: float, size: Size) -> NDArray[Any]:
@@ -141,29 +142,6 @@ def suppressed(found: Sequence[Detection]) -> list[Detection]:
     """One box for each thing, best first. Classes do not matter: a van that is both "car" and "truck" is one thing."""
     kept = cv2.dnn.NMSBoxes([each.box for each in found], [each.score for each in found], 0, SAME_BOX_IOU)
     return [found[index] for index in kept[:MAX_DETECTIONS]]
-
-
-def _open_session(path: Path, free: bool = False) -> tuple[Any, Any]:
-    if not path.is_file():
-        raise InputError(f'cannot acquire with "{path}": it is not "motion", "off", "yolox-nano" or an ONNX file')
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = max(1, (os.cpu_count() or 1) // 2)  # the other cores are the frame loop's
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_mem_pattern = False  # it would keep a plan for every size of input
-    options.log_severity_level = 4  # errors reach us as exceptions
-    try:
-        model = without_shapes(path.read_bytes()) if free else str(path)
-        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # onnxruntime's errors share no narrower base
-        raise InputError(f"{path} is not an ONNX model that onnxruntime can load: {_first_line(error)}") from None
-    return session, onnxruntime.RunOptions()
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]
 
 
 def _literal(metadata: dict[str, str], key: str) -> Any:

@@ -4,9 +4,13 @@ import math
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import count, cycle
+from typing import TYPE_CHECKING
 
 from edge.follow.follower import KEEP, Follower, Proposal, Search, confidence_of
-from edge.geometry import Box
+from edge.geometry import Box, around
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 # How much evidence is needed...
 RETURN_SOON, RETURN_HERE = 0.5, 2.0  # to take a lost target back where it was lost, at once and after a while
@@ -28,6 +32,12 @@ class State(Enum):
 
 class Recovery:
     """Drives a follower that has nobody to guide it. Nothing is learned while lost, so the model stays the target's."""
+
+    worker: "Executor | None" = None  # for a method with a network; without one, the frame waits for that
+
+    @classmethod
+    def prepare(cls) -> None:
+        """Load whatever the method needs, so that a lack of it is heard at the start."""
 
     def __init__(self, follower: Follower) -> None:
         self.follower = follower
@@ -98,8 +108,8 @@ class Recovery:
         return 0.0
 
     def box_of(self, proposal: Proposal) -> Box:
-        width, height = self.follower.width * proposal.scale, self.follower.height * proposal.scale
-        return proposal.x - width / 2, proposal.y - height / 2, width, height
+        _, x, y, scale = proposal
+        return around(x, y, self.follower.width * scale, self.follower.height * scale)
 
     def sizes_away(self, proposal: Proposal) -> float:
         follower = self.follower

@@ -69,6 +69,10 @@ class Runtime:
             self._rulebook = Rulebook(self.config, reread, folder, view, classes)
             self._rules = self._rulebook.rules
             self._pipeline = Pipeline(self._rules.config, self._rules.models, keeps_steps=bool(folder))
+            if self._source.live and self.config.method == "dlcs-assisted":
+                from concurrent.futures import ThreadPoolExecutor
+
+                self._pipeline.tracks.worker = ThreadPoolExecutor(1, thread_name_prefix="network")
             self._greet()
             for box in self.config.boxes:
                 self.track(box)
@@ -172,6 +176,8 @@ class Runtime:
             self.outputs.close(patience_s)
             if self._detector:
                 self._detector.close()
+            if worker := self._pipeline.tracks.worker:
+                worker.shutdown(cancel_futures=True)
 
     def __enter__(self) -> Runtime:
         return self

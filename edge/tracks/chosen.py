@@ -15,12 +15,12 @@ AGILITY = 2.0  # in place of the filter's usual acceleration: what people choose
 class ChosenTrack(Track):
     def __init__(self, recovery: Recovery, time: float) -> None:
         super().__init__(Origin.CHOSEN, recovery.box, time, FOLLOWER_ERROR)
-        self.state, self.follower, self._recovery = State.TRACKING, recovery.follower, recovery
+        self.state, self.follower, self.recovery = State.TRACKING, recovery.follower, recovery
         self.filter.acceleration, self._stood_out_at = AGILITY, time
 
     def propose(self, image: Image) -> None:
         """And commit at once."""
-        recovery, was_lost = self._recovery, self.state is not State.TRACKING
+        recovery, was_lost = self.recovery, self.state is not State.TRACKING
         if (workspace := recovery.follower.workspace).image is not image:  # one that was handed over has its own
             workspace.see(image)
         recovery.follow()
@@ -38,12 +38,12 @@ class ChosenTrack(Track):
         self.state, self.box, self.seen_at = State.TRACKING, box, self.time
 
     def disowns(self, box: Box) -> bool:
-        return self._recovery.strangeness(box) > DETECTED
+        return self.recovery.strangeness(box) > DETECTED
 
     def take(self, box: Box, error: float, size: Size) -> None:
         if self.state is not State.TRACKING or iou(box, self.box) < GOOD_IOU:
-            self._recovery.correct(box)
-            self.state, self.box, self.confidence = State.TRACKING, box, self._recovery.confidence
+            self.recovery.correct(box)
+            self.state, self.box, self.confidence = State.TRACKING, box, self.recovery.confidence
             self.filter.x, self.filter.y = centre(box)
         self.seen_at = self.measured_at = self.time
 
@@ -59,5 +59,5 @@ class ChosenTrack(Track):
     def rescale(self, x_factor: float, y_factor: float) -> None:
         self.follower = None  # the recovery rescales it
         super().rescale(x_factor, y_factor)
-        self.follower = self._recovery.follower
-        self._recovery.rescale(x_factor, y_factor)
+        self.follower = self.recovery.follower
+        self.recovery.rescale(x_factor, y_factor)

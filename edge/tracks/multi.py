@@ -5,7 +5,7 @@ Each frame: predict, propose, associate, commit. So no follower learns before it
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,9 @@ from edge.tracks.roster import Roster
 from edge.tracks.stage import Stage
 from edge.tracks.target import Target
 from edge.tracks.track import Origin, State
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class MultiTracker:
@@ -53,6 +56,7 @@ class MultiTracker:
                 " and idle_fps 0 or more"
             )
         self._follower, self._recovery = classes_of(method)
+        self.worker: Executor | None = None  # see `Recovery.worker`
         self._roster, self._fixtures = Roster(max_targets, forget_s), Fixtures(min_score)
         self._stage = Stage(self._follower, self._roster)
         self._forget_s, self._by_motion, self._idle_fps = forget_s, motion, idle_fps
@@ -113,6 +117,7 @@ class MultiTracker:
             box, recovery = checked_box(box, image), self._recovery(self._follower(stage.following))
             recovery.start(box)
             track = ChosenTrack(recovery, stage.time)
+        track.recovery.worker = self.worker
         track.colours = Colours(stage.workspace, track.box)
         roster.tracks = [it for it in roster.tracks if it.origin is Origin.CHOSEN or iou(it.box, track.box) < SAME_IOU]
         if not roster.admit(track):

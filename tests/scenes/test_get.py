@@ -32,7 +32,9 @@ def mirror(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         url = f"http://127.0.0.1:{server.server_port}"
         facts = {"url": f"{url}/moved", "size": len(CONTENT), "sha256": hashlib.sha256(CONTENT).hexdigest()}
-        monkeypatch.setitem(known_models.KNOWN, "yolox-nano", known_models.KNOWN["yolox-nano"]._replace(**facts))
+        for name, model in list(known_models.KNOWN.items()):
+            files = tuple(file._replace(**facts) for file in model.files)
+            monkeypatch.setitem(known_models.KNOWN, name, model._replace(files=files))
         monkeypatch.setattr(places, "SERVICE_MODELS", tmp_path / "service")
         monkeypatch.setenv("EDGETRACK_MODELS", str(tmp_path / "models"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -44,7 +46,7 @@ def test_a_model_is_fetched_once_and_then_known_by_name(mirror, tmp_path, capsys
     with pytest.raises(ValueError, match="edgetrack get yolox-nano"):
         known_models.locate("yolox-nano")
     assert main(["get", "YOLOX_Nano"]) == 0
-    assert known_models.locate("yolox-nano").read_bytes() == CONTENT
+    assert known_models.locate("yolox-nano")[0].read_bytes() == CONTENT
     assert main(["get", "yolox-nano", "--from", f"{mirror}/absent"]) == 0
     assert "already there" in capsys.readouterr().out
     (tmp_path / "c.toml").write_text('[acquire]\nmethod = "yolox-nano"')
@@ -60,3 +62,14 @@ def test_a_bad_download_leaves_nothing_and_says_so(mirror, tmp_path, capsys, pat
     assert said in line
     assert "nothing was kept" in line
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_model_of_two_files_is_kept_whole_or_not_at_all(mirror, tmp_path):
+    model = known_models.KNOWN["nanotrack"]
+    known_models.KNOWN["nanotrack"] = model._replace(
+        files=(model.files[0], model.files[1]._replace(url=f"{mirror}/cut"))
+    )
+    assert main(["get", "nanotrack"]) == 2 and list(tmp_path.iterdir()) == []
+    known_models.KNOWN["nanotrack"] = model
+    assert main(["get", "nanotrack", "--from", mirror]) == 0
+    assert [path.read_bytes() for path in known_models.locate("nanotrack")] == [CONTENT] * 2

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.detect.free_size import without_shapes
 from edge.detect.yolo import Yolo
+from edge.free_size import without_shapes
 from edge.geometry import iou
 
 onnx = pytest.importorskip("onnx")

@@ -121,14 +121,16 @@ class Doctor:
         from edge.detect import open_detector
         from edge.events.model import load_model
         from edge.events.monitor import Monitor
+        from edge.follow.methods import classes_of
 
         config = self._config
         models = [load_model(path) for path in config.models]
         Monitor(config.zones, models)
         try:
             open_detector(config.acquire, live=False)
+            classes_of(config.method)
         except ModuleNotFoundError:
-            raise ImportError("a detector needs onnxruntime: systemd/install.sh --detector") from None
+            raise ImportError("a detector or a network needs onnxruntime: systemd/install.sh --extras onnx") from None
         files = [*config.models, *filter(None, [config.acquire.detector])]
         if self._is_service and (hidden := [file for file in files if file.startswith(("/home/", "/root/"))]):
             raise OSError(f"the service cannot see {hidden[0]}; copy it to {places.SERVICE_CONFIG.parent}")

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--acquire", metavar="motion|off|yolox-nano|FILE.onnx", help="pick up targets; motion, if there is no box")
     add("--class", dest="classes", action="append", metavar="NAME", help="what a detector picks up (person)")
     add("--model", dest="models", action="append", metavar="FILE", help="an event model; may repeat")
-    add("--method", metavar="NAME", help="dlcs, dlcs-paper, scale-dlcs-paper, tensor or tensor-transfer")
+    add("--method", metavar="NAME", help="dlcs, dlcs-assisted, dlcs-paper, scale-dlcs-paper, tensor or tensor-transfer")
     arguments.add_camera(parser, "name it, as one of several: it gets a socket and a log of its own")
     add("--socket", metavar="PATH", help="where to publish, or off")
     add("--log", metavar="FOLDER", help="where to log, or off")
