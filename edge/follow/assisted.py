@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from edge.follow import nanotrack
 from edge.follow.doubt import DoubtingRecovery
 from edge.follow.nanotrack import SEARCH_PX, Crop, Found, Subject
-from edge.geometry import Box, around, centre, iou, shift
+from edge.geometry import Box, around, centre, iou, shift, touches_edge
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -70,9 +70,8 @@ class AssistedRecovery(DoubtingRecovery):
         if not lost and iou(found.box, found.near) > AGREED_IOU:
             return
         (x, y), (dx, dy) = centre(found.box), shift(found.near, dlcs.box)
-        w, h = (
-            min(max((own + theirs) / 2, MIN_SIDE_PX), most)
-            for own, theirs, most in zip(dlcs.box[2:], found.box[2:], dlcs.workspace.size, strict=True)
-        )
-        if self.strangeness(box := around(*dlcs.inside(x + dx, y + dy), w, h)) <= STRANGER:
+        w, h = (max((own + theirs) / 2, MIN_SIDE_PX) for own, theirs in zip(dlcs.box[2:], found.box[2:], strict=True))
+        box = around(x + dx, y + dy, w, h)
+        # At the edge it also boxes what a thing that has just gone out has left there.
+        if not touches_edge(box, dlcs.workspace.size) and self.strangeness(box) <= STRANGER:
             self.correct(box)
