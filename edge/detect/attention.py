@@ -9,9 +9,9 @@ from edge.geometry import Box, Size, area, centre, clipped, grown, share_in, sha
 THING_PX = 56  # the size at which a detector should see a thing; larger costs more and finds no more
 MIN_ZOOM, MAX_ZOOM = 0.6, 2.0  # against the scale at which the whole picture fits the model
 MARGIN = 0.3  # sizes around a thing
-CALL_PX = 6000  # what a run of the model costs beside its pixels
+CALL_PX = 9000  # what a run of the model costs beside its pixels
 GAP_S = 0.09  # between looks, however cheap they are
-LONGEST_GAP_S, SMALLEST_SHARE = 0.6, 0.5  # a look shrinks, down to this share of a whole one, to come this often
+LONGEST_GAP_S, SMALLEST_SHARE = 0.4, 0.35  # a look shrinks, down to this share of a whole one, to come this often
 SAVINGS = 0.3  # of a whole look, that a quiet spell saves up
 NEW_SWEEP = 8  # periods between looks at the whole picture, while the windows find nothing in what moves
 SWEEP_S, STILL_SWEEP_S = 4.0, 10.0  # between looks at the whole picture, for what has come without moving
