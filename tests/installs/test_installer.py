@@ -51,8 +51,9 @@ def test_install_upgrade_and_uninstall_for_another_user_and_path(run, tmp_path, 
     assert (config.read_text(), log.read_text()) == ('source = "demo"\n', "months of work")
 
 
-def test_named_cameras_each_get_a_service_with_its_own_config_socket_and_log(run, tmp_path):
-    root, address = tmp_path / "root", r'rtsp://me:a"&\\1 $b|@127.0.0.1:1/live'
+def test_named_cameras_each_get_a_service_with_its_own_config_socket_and_log(run, tmp_path_factory):
+    root = tmp_path_factory.mktemp("r")  # short, since a socket's path is limited
+    address = r'rtsp://me:a"&\\1 $b|@127.0.0.1:1/live'
     template, cameras = root / "etc/systemd/system/edgetrack@.service", root / "etc/edgetrack/cameras"
     run(INSTALL, "--root", root, "--camera", "Door", "--source", "demo")
     run(INSTALL, "--root", root, "--camera=back-yard", "--source", address)
