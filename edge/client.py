@@ -104,9 +104,8 @@ class Client:
 
     def command(self, command: str, timeout_s: float = 10.0, **arguments: Any) -> Message:
         """Send a command, such as `command("track", box=[10, 20, 60, 80])`. A refusal raises ValueError."""
-        with Client(
-            self.path, camera=self.camera, reconnect=False
-        ) as line:  # its own, so that no message is taken from this one
+        # A line of its own, so that no message is taken from this one.
+        with Client(self.path, camera=self.camera, reconnect=False) as line:
             answer = line._ask({"command": command, **arguments}, timeout_s)
         if not answer["ok"]:
             raise InputError(answer["error"])

@@ -59,7 +59,7 @@ class Columns(NamedTuple):
 
     def values(self, line: str, *meanings: str) -> dict[str, float]:
         """Those of them that the file has; NaN for an empty cell."""
-        line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line.replace("−", "-"))
+        line = _with_plain_numbers(line)
         cells = [cell.strip(' "') for cell in line.split(self.separator)] if self.separator else []
         cells = cells if len(cells) > 1 else cells_of(line)
         if any(cells[self.width :]) or (1 < len(cells) < self.width and any(cells[1:])):
@@ -97,10 +97,15 @@ def _span(start: float | None, middle: float | None, end: float | None, length: 
 
 def cells_of(line: str) -> list[str]:
     """A comma separates, unless it is in quotes or semicolons or tabs already make a whole row: then it is decimal."""
-    line = re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line.replace("−", "-"))
+    line = _with_plain_numbers(line)
     if len(re.findall(r"[^;\t]+", line)) >= 4:
         line = re.sub(r"(?<=\d),(?=\d)", ".", line)
     return re.findall(r'[^,;|"\s]+', line)
+
+
+def _with_plain_numbers(line: str) -> str:
+    """Without typographic minus signs, or decimal commas in quotes."""
+    return re.sub(r'"(-?\d+),(\d+)"', r"\1.\2", line.replace("−", "-"))
 
 
 def number_of(cell: str) -> float:
