@@ -59,6 +59,8 @@ def convert(data: object, kind: type[T]) -> T:
             key = unknown[1][:60]
             raise Mistake(f"unknown key {key!r}{_suggestion(key, where, kind)}", f"{where}.{key}") from None
         what = what[:1].lower() + what[1:300].replace(" | null", "").replace("`object`", "`table`")
+        what = what.replace("expected `str` of length >= 1", "this cannot be empty")
+        what = re.sub(r"expected `str` of length <= (\d+)", r"this can be at most \1 characters long", what)
         if what.startswith("invalid enum value"):
             what = f"{what[19:]} is not one of {', '.join(map(repr, _choices(where, kind)))}"
         raise Mistake(

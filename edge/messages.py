@@ -1,10 +1,12 @@
 """What edgetrack says. The socket, the log and replay all carry these, as plain dicts or one JSON object a line."""
 
+import re
+from collections.abc import Mapping
 from typing import Any, Literal, NotRequired, TypedDict
 
 PROTOCOL = 1
 EVENT_TYPES = ("event", "muted")
-NOTABLE_TYPES = frozenset((*EVENT_TYPES, "mark"))  # few, and they matter most
+NOTABLE_TYPES = frozenset((*EVENT_TYPES, "mark", "unmark"))  # few, and they matter most
 
 Message = dict[str, Any]  # any of the shapes below, as it is read: readers ignore what they do not know
 Steps = dict[int, bytes]  # each target's step features on one frame, as little-endian 16-bit integers
@@ -108,16 +110,32 @@ class Status(TypedDict):
     counts: dict[str, dict[str, int]]  # of each zone in this run: a line's directions, or `enter` and `present`
 
 
-class Mark(TypedDict):
-    """A person's label for a stretch of time."""
+class Marked(TypedDict):
+    """What a mark says. It has no id, and is known by this."""
 
-    type: Literal["mark"]
-    seq: int
     name: str
     target: int | None  # None when it was not said and there was not exactly one
     start: float
     end: float
+    time: float  # when it was made
+
+
+class Mark(Marked):
+    """A person's label for a stretch of time."""
+
+    type: Literal["mark"]
+    seq: int
+
+
+class Unmark(TypedDict):
+    """Takes a mark back, or puts another in its place."""
+
+    type: Literal["unmark"]
+    seq: int
     time: float
+    run: str  # the mark's, as BOARD-RUN-ID; it may be an earlier one
+    mark: Marked
+    instead: NotRequired[Marked]
 
 
 class Reply(TypedDict):
@@ -128,6 +146,7 @@ class Reply(TypedDict):
     error: NotRequired[str]
     target: NotRequired[int]
     mark: NotRequired[Mark | None]
+    unmarked: NotRequired[Marked]
     needs_restart: NotRequired[list[str]]
 
 
@@ -158,7 +177,16 @@ class Idle(TypedDict):
     gaps_us: list[int]
 
 
-Published = Frame | Event | Status | Mark
+Published = Frame | Event | Status | Mark | Unmark
+
+
+def marked(mark: Mapping[str, Any]) -> Marked:
+    return {key: mark[key] for key in Marked.__annotations__}  # type: ignore[return-value]
+
+
+def kind_of(problem: str) -> str:
+    """A problem whose only change is a count is the same problem."""
+    return re.sub(r"\d+", "", problem)
 
 
 def reply(error: object = None, **details: Any) -> Message:

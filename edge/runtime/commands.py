@@ -43,10 +43,46 @@ class Mark(Command, tag="mark"):
     def __post_init__(self) -> None:
         if self.last_s is not None and (self.start, self.end) != (None, None):
             raise InputError("a mark takes either its last seconds, or a start and an end")
+        self.name = _trimmed(self.name, "a mark")
+
+
+class Marked(msgspec.Struct):
+    """A mark, quoted from its message."""
+
+    name: Name
+    target: TargetId | None
+    start: Seconds
+    end: Seconds
+    time: Seconds
+
+
+class Unmark(Command, tag="unmark"):
+    """Takes back the `mark` that it quotes, or else this run's latest, of this `name` if it has one."""
+
+    name: Name | None = None
+    mark: Marked | None = None
+    run: Name | None = None  # the quoted mark's, as BOARD-RUN-ID; by default this one
+    instead: Marked | None = None
+
+    def __post_init__(self) -> None:
+        if not self.mark and (self.run or self.instead):
+            raise InputError("`run` and `instead` need the `mark` that is meant")
+        if self.mark and self.instead:
+            self.instead.name, self.instead.time = _trimmed(self.instead.name, "a mark"), self.mark.time
+            if self.instead.end < self.instead.start:
+                raise InputError("a mark cannot end before it starts")
+
+
+class Acquire(Command, tag="acquire"):
+    on: bool
 
 
 class KeepZone(Command, tag="zone"):
     zone: Zone
+    replaces: Name | None = None  # a drawn zone, to rename it
+
+    def __post_init__(self) -> None:
+        _trimmed(self.zone.name, "a zone")
 
 
 class RemoveZone(Command, tag="unzone"):
@@ -59,6 +95,12 @@ class Reload(Command, tag="reload"):
 
 class Status(Command, tag="status"):
     pass
+
+
+def _trimmed(name: str, whose: str) -> str:
+    if not name.strip():
+        raise InputError(f"{whose} needs a name")
+    return name.strip()
 
 
 _KINDS = {kind.__struct_config__.tag: kind for kind in Command.__subclasses__()}

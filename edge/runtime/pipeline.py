@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from edge.events.monitor import Monitor
 from edge.events.steps import Describer
 from edge.messages import Frame, Message, Published, Steps, reply
-from edge.runtime.commands import Command, Drop, Track
+from edge.runtime.commands import Acquire, Command, Drop, Track
 from edge.tracks.multi import MultiTracker
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ class Pipeline:
         )
         self.tracks.heed(self.monitor.distance, self.monitor.ignores)
         self.frames = 0
+        self.acquire_by = acquire.method or "caller"  # "off" only until it is switched on, and then "motion"
+        self.is_acquiring = acquire.method != "off"
         self._describer, self._keeps_steps = Describer(), keeps_steps
 
     def step(
@@ -61,13 +63,17 @@ class Pipeline:
         return [frame, *events], steps, replies
 
     def obey(self, command: Command, handover: Recovery | None = None) -> Message:
-        """Track or drop. A box belongs to the current frame, unless a follower that is on it is handed over."""
+        """A box belongs to the current frame, unless a follower that is on it is handed over."""
         try:
             match command:
                 case Track(box):
                     return reply(target=self.tracks.track(box, handover))
                 case Drop(target):
                     self.tracks.drop(target)
+                case Acquire(on):
+                    self.is_acquiring = on
+                    self.acquire_by = "motion" if on and self.acquire_by == "off" else self.acquire_by
+                    self.tracks.acquire(on, by_motion=self.acquire_by == "motion")
         except ValueError as error:
             return reply(error)
         return reply()

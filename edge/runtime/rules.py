@@ -51,20 +51,27 @@ class Rulebook:
                 config = msgspec.structs.replace(config, zones=fresh.zones, models=fresh.models)
                 stale = [key for key in Config.__struct_fields__ if getattr(fresh, key) != getattr(config, key)]
                 models = [load_model(path) for path in config.models]
-            case KeepZone(zone):
+            case KeepZone(zone, replaces):
+                if replaces not in (None, zone.name):
+                    if any(zone.name == other.name for other in self.rules.config.zones):
+                        raise InputError(f"there is already a zone named {zone.name!r}")
+                    self._remove(replaces, drawn)
                 if size and zone.is_outside(size):
                     raise InputError(zone.misfit(size))
                 drawn[zone.name] = zone if zone.size or not size else zone.fitted(size)
-            case RemoveZone(name) if drawn.pop(name, None) is None:
-                configured = any(zone.name == name for zone in config.zones)
-                raise InputError(
-                    f"zone {name!r} is in the config: remove it there" if configured else f"no zone {name!r}"
-                )
+            case RemoveZone(name):
+                self._remove(name, drawn)
         rules = self._combine(config, drawn, models)._replace(needs_restart=stale)
         if self._file and drawn != self._drawn:
             self._file.save(list(drawn.values()))
         self._config, self._drawn, self.rules = config, drawn, rules
         return rules
+
+    def _remove(self, name: str | None, drawn: dict[str, Zone]) -> None:
+        if name not in drawn:
+            configured = any(zone.name == name for zone in self._config.zones)
+            raise InputError(f"zone {name!r} is in the config: remove it there" if configured else f"no zone {name!r}")
+        del drawn[name]
 
     def _combine(self, config: Config, drawn: dict[str, Zone], models: list[Model]) -> Rules:
         zones = tuple(({zone.name: zone for zone in config.zones} | drawn).values())

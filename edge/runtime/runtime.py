@@ -53,13 +53,14 @@ class Runtime:
         self._source = source or _Caller()
         self._size = self._source.size
         self._taken = monotonic()  # when the latest frame was
-        self._clock, self._health, self._marks, self._inbox = SteadyTime(), Health(), Marks(), Inbox()
+        self._clock, self._health, self._inbox = SteadyTime(), Health(), Inbox()
         self._closed = False
         self._targets: list[Target] = []
         self._status: Message = {}
         with ExitStack() as undo:
             self.outputs = Hub(self.config, self.submit)
             undo.callback(self.outputs.close)
+            self._marks = Marks(self.outputs.run.full_key)
             folder = self.outputs.log.folder if self.outputs.log else None
             self._detector = open_detector(self.config.acquire, self._source.live)
             by_motion = source and self.config.acquire.method == "motion"
@@ -102,6 +103,7 @@ class Runtime:
         made, steps, replies = self._pipeline.step(image, time, told, seen)
         messages = self.outputs.publish(self._dated(made) if len(made) > 1 else made, frame, steps)
         self._targets = messages[0]["targets"]
+        self._marks.note(self._targets, time)
         if orders or marks:
             for order, answer in zip(orders, replies, strict=True):
                 self._answer(order, answer)
@@ -154,6 +156,7 @@ class Runtime:
             "targets": self._targets,
             "states": self._zone_states(),
             "counts": self._pipeline.monitor.counts(),
+            "acquiring": self._pipeline.is_acquiring,
         }
         return {key: value for key, value in (merged | now).items() if key not in ("type", "seq")}
 
@@ -194,7 +197,7 @@ class Runtime:
                 self._pipeline.monitor.reconfigure(rules.config.zones, rules.models)
                 self._greet()
                 self._answer(request, reply(needs_restart=rules.needs_restart))
-            elif isinstance(request.command, commands.Mark):
+            elif isinstance(request.command, commands.Mark | commands.Unmark):
                 marks.append(request)
             else:
                 orders.append(request)
@@ -210,15 +213,11 @@ class Runtime:
     def _mark(self, requests: Sequence[Request]) -> list[Message]:
         made = []
         for request in requests:
-            assert isinstance(request.command, commands.Mark)
-            try:
-                mark = self._marks.resolve(request.command, self._clock.now, self._targets)
-            except ValueError as error:
-                self._answer(request, reply(error))
-                continue
-            if mark:
-                made += self.outputs.publish([mark])
-            self._answer(request, reply(mark=mark))
+            assert isinstance(request.command, commands.Mark | commands.Unmark)
+            message, answer = self._marks.obey(request.command, self._clock.now, self._is_blind)
+            if message:
+                made += self.outputs.publish([message])
+            self._answer(request, answer)
         return made
 
     def _answer(self, request: Request, answer: Message) -> None:
@@ -238,9 +237,13 @@ class Runtime:
                 message["wall"] = round(wall_clock() - (monotonic() - self._taken), 3)
         return messages
 
+    @property
+    def _is_blind(self) -> bool:
+        is_down = self._source.live and (monotonic() - self._taken > BLIND_S or bool(self._source.problem))
+        return is_down or not self._pipeline.frames
+
     def _zone_states(self) -> dict[str, str]:
-        is_blind = not self._pipeline.frames or (self._source.live and monotonic() - self._taken > BLIND_S)
-        return self._pipeline.monitor.states(is_blind or bool(self._source.live and self._source.problem))
+        return self._pipeline.monitor.states(self._is_blind)
 
     def _problems(self) -> list[str]:
         own = (self._source.problem, self._detector and self._detector.problem, self._pipeline.tracks.problem)

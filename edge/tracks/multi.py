@@ -21,6 +21,7 @@ from edge.settings.limits import MAX_TARGETS, USUAL_TARGETS
 from edge.tracks.chosen import ChosenTrack
 from edge.tracks.detected import SAME_IOU, take_detections
 from edge.tracks.fixtures import Fixtures
+from edge.tracks.insight import Insight
 from edge.tracks.life import next_state, remains
 from edge.tracks.movers import take_movers
 from edge.tracks.patches import share_out
@@ -60,6 +61,7 @@ class MultiTracker:
         self._roster, self._fixtures = Roster(max_targets, forget_s), Fixtures(min_score)
         self._stage = Stage(self._follower, self._roster)
         self._forget_s, self._by_motion, self._idle_fps = forget_s, motion, idle_fps
+        self._by_detections = False  # known once some come
         self._motion = Motion(idle_fps) if motion else None  # not paid for while there are only chosen boxes
 
     def update(self, frame: Image, time: float, detections: Any = None) -> list[Target]:
@@ -96,6 +98,7 @@ class MultiTracker:
     def observe(self, detections: Detections | None) -> None:
         """The second half: associate and commit."""
         if detections is not None:
+            self._by_detections = True
             self.learn_background()
         if self._motion:
             self._look_for_motion(self._motion)
@@ -119,14 +122,24 @@ class MultiTracker:
             track = ChosenTrack(recovery, stage.time)
         track.recovery.worker = self.worker
         track.colours = Colours(stage.workspace, track.box)
-        roster.tracks = [it for it in roster.tracks if it.origin is Origin.CHOSEN or iou(it.box, track.box) < SAME_IOU]
+        chosen = [it for it in roster.shown() if it.origin is Origin.CHOSEN]
+        roster.tracks = [it for it in roster.tracks if it in chosen or iou(it.box, track.box) < SAME_IOU]
         if not roster.admit(track):
             raise InputError(f"max_targets is {roster.max_targets} and all are in use: drop a target first")
         return track.id
 
     def drop(self, target: int | None = None) -> None:
-        """Stop following one target, or all."""
-        self._roster.drop(target)
+        """Stop following one target, or all. It is not picked up again while it stays in view."""
+        self._roster.drop(target, for_good=self._by_motion or self._by_detections)
+
+    def acquire(self, on: bool, by_motion: bool = False) -> None:
+        """Switch picking up off, or on again, which also goes for what was dropped. The targets stay."""
+        self._stage.is_acquiring = on
+        if on:
+            self._roster.forget_dropped()
+        if on and by_motion:
+            self._by_motion = True
+            self.learn_background()
 
     def heed(self, to_zone: Callable[[Box], float], is_ignored: Callable[[Box], bool]) -> None:
         """What is near a zone comes first when there are too many, and nothing is started where it is ignored."""
@@ -142,7 +155,11 @@ class MultiTracker:
 
     def targets(self) -> list[Target]:
         pan_speed = self._motion.pan_speed if self._motion else (0.0, 0.0)
-        return [Target.of(track, self._stage, pan_speed) for track in self._roster.tracks if track.id]
+        return [Target.of(track, self._stage, pan_speed) for track in self._roster.shown()]
+
+    def explain(self) -> Insight:
+        """Why each target is followed, and why other things are not."""
+        return Insight.of(self._stage)
 
     def looks(self) -> dict[int, NDArray[np.float32]]:
         return {track.id: track.follower.look() for track in self._roster.tracks if track.follower}
@@ -174,6 +191,8 @@ class MultiTracker:
         for track in self._roster.tracks:
             if isinstance(track, ChosenTrack):
                 track.settle(self._forget_s)
+                if track.id in self._roster.dropped and track.time - track.seen_at > self._forget_s:
+                    track.state = State.ENDED
             else:
                 track.commit(workspace)
                 was_shown, is_fixture = track.state is State.TRACKING, self._fixtures.retire(track)

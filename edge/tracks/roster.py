@@ -17,6 +17,7 @@ Distance = Callable[[Box], float]
 class Roster:
     def __init__(self, max_targets: int, forget_s: float) -> None:
         self.tracks: list[Track] = []
+        self.dropped: set[int] = set()  # still followed, out of sight, so that they are not picked up as new
         self.to_zone: Distance = lambda _: math.inf  # in pixels, to the nearest
         self.max_targets, self._forget_s = max_targets, forget_s
         self._next_id = 1
@@ -35,7 +36,8 @@ class Roster:
         """Give it an id, if there is room or another makes way."""
         holders = [other for other in self.tracks if other.id]
         if len(holders) >= self.max_targets:
-            yielding = self._lost_longest(holders, track.time)
+            dropped = (other for other in holders if other.id in self.dropped)
+            yielding = self._lost_longest(holders, track.time) or next(dropped, None)
             if yielding is None:
                 yielding = self._least_wanted(holders, track)
                 self._full_at = self._full_at if track.origin is Origin.CHOSEN else track.time
@@ -47,12 +49,22 @@ class Roster:
         self.tracks = [*(other for other in self.tracks if other is not track), track]  # so targets stay in order of id
         return True
 
-    def drop(self, target: int | None) -> None:
-        ids = [track.id for track in self.tracks if track.id]
+    def shown(self) -> list[Track]:
+        return [track for track in self.tracks if track.id and track.id not in self.dropped]
+
+    def drop(self, target: int | None, for_good: bool) -> None:
+        """`for_good` is for when it could be picked up again."""
+        ids = [track.id for track in self.shown()]
         if target is not None and target not in ids:
             in_use = f"the ids in use are {', '.join(map(str, ids))}" if ids else "none is being tracked"
             raise InputError(f"there is no target {target}: {in_use}")
-        self.tracks = [track for track in self.tracks if target not in (None, track.id)]
+        held = self.dropped.intersection(track.id for track in self.tracks)
+        self.dropped = held | {id for id in ids if target in (None, id)}
+        if not for_good:
+            self.forget_dropped()
+
+    def forget_dropped(self) -> None:
+        self.tracks, self.dropped = [track for track in self.tracks if track.id not in self.dropped], set()
 
     def _lost_longest(self, holders: list[Track], time: float) -> Track | None:
         lost = [track for track in holders if track.state is not State.TRACKING]

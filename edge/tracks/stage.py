@@ -24,6 +24,7 @@ class Stage:
         self.time = self.began = -math.inf
         self.patches: Sequence[Patch] | None = None  # None while that is not known
         self.is_ignored: Callable[[Box], bool] = lambda _: False  # nothing is started there
+        self.is_acquiring = True
         self.departures: deque[tuple[float, Box]] = deque(maxlen=8)  # when and where things went out of the picture
         self._follower = follower
 
@@ -53,7 +54,7 @@ class Stage:
     def show(self, track: Track) -> None:
         """Give a new track an id and a follower, if it may have them; or end a loss."""
         if not track.id:
-            if self.is_ignored(track.box) or not self.roster.admit(track):
+            if not self.is_acquiring or self.is_ignored(track.box) or not self.roster.admit(track):
                 return
             track.shown_at = self.time
             track.follower = self._follower(self.following, guided=True)

@@ -109,13 +109,13 @@ def test_marks_cover_the_last_seconds_or_a_start_and_an_end(runtime, home):
     ask(runtime, 90, command="mark", name="wave")
     assert ask(runtime, 93, command="mark", name="=1+1", start="now")["mark"] is None
     ask(runtime, 96, command="mark", name="=1+1", end="now")
-    ask(runtime, 99, command="mark", name="wave", last_s=60, target=4)
+    ask(runtime, 99, command="mark", name="wave", last_s=60, target=0)
     runtime.close()
     marks = [
         (mark["name"], mark["target"], mark["start"], mark["end"])
         for mark in edge.read_log(home / "log", types={"mark"})
     ]
-    assert marks == [("wave", 1, 1, 3), ("=1+1", 1, 3.1, 3.2), ("wave", 4, 0, 3.3)]
+    assert marks == [("wave", 1, 1, 3), ("=1+1", 1, 3.1, 3.2), ("wave", None, 0, 3.3)]
     assert list((home / "log").glob("*-events.mcap"))
 
 

@@ -12,8 +12,8 @@ from time import monotonic, time
 import msgspec
 
 from edge.errors import InputError
-from edge.messages import Message
-from edge_tools.narrator import event_name, kind_of, run_of
+from edge.messages import Message, kind_of
+from edge_tools.narrator import event_name, run_of
 
 ZONE_EVENTS = ("enter", "leave", "cross", "approach", "linger")
 MAX_RUNNING, MAX_WAITING = 8, 256

@@ -15,7 +15,7 @@ from edge_tools.failure import OneLine, explain
 COMMANDS = {
     "run": "follow targets in a camera, video or folder of images",
     "watch": "show what a running edgetrack says, or run a program on an event",
-    "ctl": "tell a running edgetrack to track, drop, mark or reload, or ask its status or a picture",
+    "ctl": "tell a running edgetrack to track, drop, mark, unmark or reload, or ask its status or a picture",
     "replay": "summarise, view or export a log, or try other models and zones on it",
     "report": "say what happened: counts by hour, stays, paths, events and downtime",
     "train": "learn an early event detector from logs, videos or CSV streams",

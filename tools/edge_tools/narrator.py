@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
-from edge.messages import Message
+from edge.messages import Message, kind_of
 
 MOMENTARY = ("cross", "leave")  # their `end` comes with their `start`
 
@@ -39,6 +39,11 @@ def describe_target(target: Message) -> str:
     if not target["box"]:
         return f"{name} has left" if target.get("left") else f"{name} lost"
     return f"{name} at {','.join(f'{side:.0f}' for side in target['box'])}, confidence {target['confidence']:.2f}"
+
+
+def describe_mark(mark: Message) -> str:
+    whose = "" if mark["target"] is None else f" for target {mark['target']}"
+    return f"{mark['name']} from {mark['start']:.2f} s to {mark['end']:.2f} s{whose}"
 
 
 def describe_reload(answer: Message) -> str:
@@ -79,7 +84,10 @@ class Narrator:
         elif kind == "event":
             lines = [] if message["phase"] == "end" and message["name"] in MOMENTARY else [self._event(message)]
         elif kind == "mark":
-            lines = [f"marked {message['name']} from {message['start']:.2f} s to {message['end']:.2f} s"]
+            lines = [f"marked {describe_mark(message)}"]
+        elif kind == "unmark":
+            instead = f", for {describe_mark(message['instead'])}" if "instead" in message else ""
+            lines = [f"took back the mark {describe_mark(message['mark'])}{instead}"]
         elif kind == "status":
             lines, counts = list(self._troubles(message["problems"])), message.get("counts", {})
             if counts != self.counts and any(any(each.values()) for each in counts.values()):
@@ -132,8 +140,3 @@ class Narrator:
         if self._problems and not problems:
             yield "no more problems"
         self._problems = problems
-
-
-def kind_of(problem: str) -> str:
-    """A problem whose only change is a count is the same problem."""
-    return re.sub(r"\d+", "", problem)

@@ -12,12 +12,12 @@ from typing import BinaryIO
 
 from edge.errors import InputError
 from edge.files import write_atomically
-from edge.outputs.log.names import CLIP, EVENTS, PLAIN, RunName, Segment, parse
+from edge.outputs.log.names import CLIP, EVENTS, PLAIN, UNMARKS, RunName, Segment, parse
 
 SEGMENT_BYTES = 4 << 20
 RESERVE_BYTES = 64 << 20  # left free for the rest of the system; on a tiny disk, a twentieth of it
 _PASSING = (errno.EROFS, errno.ENOSPC, errno.EDQUOT, errno.EIO)  # the card's faults, as opposed to the user's
-_WORTH = {CLIP: 0, PLAIN: 1, EVENTS: 2}
+_WORTH = {CLIP: 0, PLAIN: 1, EVENTS: 2, UNMARKS: 2}
 
 
 class LogFolder:
@@ -60,11 +60,11 @@ class LogFolder:
         if self._counted() < self.run.number:
             write_atomically(self._counter, b"%d\n" % self.run.number)
 
-    def mark_has_events(self) -> None:
-        """Rename the open segment as one that holds events or marks."""
+    def rename_as(self, kind: str) -> None:
+        """Say in the open segment's name that it holds events or marks, or an `unmark`."""
         with self._pruning:
-            if self._current and self._current.kind == PLAIN:
-                self._current = parse(self._current.path.rename(self.path / self.run.file_name(self._number, EVENTS)))
+            if self._current and self._current.kind in (PLAIN, EVENTS) and self._current.kind != kind:
+                self._current = parse(self._current.path.rename(self.path / self.run.file_name(self._number, kind)))
 
     def discard(self) -> None:
         """Take back the segment just created."""
@@ -87,7 +87,7 @@ class LogFolder:
                 if over_quota <= 0 and short <= 0:
                     break
                 # Whatever else is filling the card must not wipe out the last events.
-                if over_quota > 0 or not (recent and segment.kind == EVENTS):
+                if over_quota > 0 or not (recent and segment.kind in (EVENTS, UNMARKS)):
                     segment.path.unlink(missing_ok=True)
                     over_quota -= sizes[segment]
                     short -= sizes[segment]
@@ -105,11 +105,12 @@ class LogFolder:
         The newest of each kind, up to a tenth of the quota, come after all the rest: otherwise a full log would
         delete each new clip at once.
         """
-        newer: Counter[str] = Counter()
+        newer: Counter[int] = Counter()
         ranked = []
         for segment in sorted(sizes, reverse=True):
-            newer[segment.kind] += sizes[segment]
-            ranked.append((newer[segment.kind] <= self.quota_bytes // 10, _WORTH[segment.kind], segment))
+            worth = _WORTH[segment.kind]
+            newer[worth] += sizes[segment]
+            ranked.append((newer[worth] <= self.quota_bytes // 10, worth, segment))
         return [(segment, recent) for recent, _, segment in sorted(ranked)]
 
     def _own(self) -> list[Segment]:

@@ -6,7 +6,7 @@ FORMAT = 2  # in format 1 a run has no id, and the steps are MessagePack
 MAGIC = b"\x89MCAP0\r\n"
 
 # A topic's channel id is its place here, from 1. Ids never change, so a chunk can be read when all else is lost.
-TOPICS = ("hello", "config", "frame", "steps", "idle", "event", "status", "mark", "command", "muted")
+TOPICS = ("hello", "config", "frame", "steps", "idle", "event", "status", "mark", "command", "muted", "unmark")
 CHANNELS = {topic: number for number, topic in enumerate(TOPICS, 1)}
 
 CHUNK_S = 1.0  # also the longest that an `idle` or `steps` record lasts

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 PLAIN, EVENTS, CLIP = "", "-events", "-clip"
+UNMARKS = "-unmarks"  # as EVENTS, and it takes a mark back; so a reader of marks need search no other segment for that
 _NAME = re.compile(
-    rf"([0-9a-f]{{8}})-(\d{{6,}})(?:-([0-9a-f]{{12}}))?-(\d{{6,}})({EVENTS}|{CLIP}|)([ ._(-].*)?\.mcap", re.IGNORECASE
+    rf"([0-9a-f]{{8}})-(\d{{6,}})(?:-([0-9a-f]{{12}}))?-(\d{{6,}})({EVENTS}|{UNMARKS}|{CLIP}|)([ ._(-].*)?\.mcap",
+    re.IGNORECASE,
 )
 
 
@@ -14,6 +16,14 @@ class RunName(NamedTuple):
     board: str
     number: int  # counted in one log folder
     id: str = ""  # random, so that no other run has it; a log of format 1 has none
+
+    @property
+    def short_key(self) -> str:
+        return f"{self.board}-{self.number}"
+
+    @property
+    def full_key(self) -> str:
+        return f"{self.short_key}{self.id and f'-{self.id}'}"
 
     def file_name(self, number: int, kind: str = PLAIN) -> str:
         return f"{self.board}-{self.number:06d}{self.id and f'-{self.id}'}-{number:06d}{kind}.mcap"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from edge.messages import Message
 from edge.outputs.log.names import CLIP, Segment
-from edge.outputs.log.reader import PUBLISHED, read_messages
+from edge.outputs.log.reader import PUBLISHED, ignore, read_messages
 
 OPENING = 600  # messages; a segment's first status is among them
 SLACK_S, DRIFT = 5.0, 1e-3  # by which the wall clock may gain on the source's, and more with each second
@@ -59,5 +59,5 @@ def _are_one_run(these: list[Segment], those: list[Segment]) -> bool:
 
 
 def _opening(segment: Segment) -> Opening:
-    messages = islice(read_messages([segment], types={*PUBLISHED, "config"}, on_damage=lambda _: None), OPENING)
+    messages = islice(read_messages([segment], types={*PUBLISHED, "config"}, on_damage=ignore), OPENING)
     return {(message["type"], message.get("seq", 0)): message for message in messages}

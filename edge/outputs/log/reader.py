@@ -14,9 +14,9 @@ from edge.errors import InputError
 from edge.files import read_small
 from edge.messages import Message, Steps
 from edge.outputs.log import layout, salvage
-from edge.outputs.log.names import EVENTS, Segment
+from edge.outputs.log.names import EVENTS, UNMARKS, Segment
 
-PUBLISHED = frozenset(("hello", "frame", "event", "status", "mark", "muted"))
+PUBLISHED = frozenset(("hello", "frame", "event", "status", "mark", "unmark", "muted"))
 _TOPICS = dict(enumerate(layout.TOPICS, 1))
 _decode = msgspec.json.Decoder(Message).decode
 _decode_steps = msgspec.json.Decoder(dict[int, Steps]).decode
@@ -37,6 +37,10 @@ OnDamage = Callable[[Damage], object]
 
 def warn(damage: Damage) -> None:
     logging.getLogger("edge").warning("%s", damage)
+
+
+def ignore(damage: Damage) -> None:
+    """For a second look at a log whose damage is reported elsewhere."""
 
 
 def read_messages(
@@ -149,7 +153,8 @@ def _heading(data: bytes) -> Iterator[tuple[str, float, bytes]]:
 
 def _load(segment: Segment, on_damage: OnDamage) -> bytes | None:
     """A running service renames a segment at its first event, and deletes old ones."""
-    for path in (segment.path, segment.path.with_stem(segment.path.stem + EVENTS)):
+    renamed = (segment.path.with_name(segment.run.file_name(segment.number, kind)) for kind in (EVENTS, UNMARKS))
+    for path in (segment.path, *renamed):
         try:
             return read_small(path, layout.MAX_SEGMENT_BYTES)
         except FileNotFoundError:

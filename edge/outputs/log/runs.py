@@ -5,16 +5,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import InputError
 from edge.files import PathLike
 from edge.messages import Message
-from edge.outputs.log.names import CLIP, PLAIN, RunName, Segment, parse
+from edge.outputs.log.names import CLIP, PLAIN, UNMARKS, RunName, Segment, parse
 from edge.outputs.log.namesakes import told_apart
-from edge.outputs.log.reader import PUBLISHED, OnDamage, read_heading, read_messages, warn
+from edge.outputs.log.reader import PUBLISHED, OnDamage, first_time, ignore, read_heading, read_messages, warn
+from edge.outputs.log.unmarks import Unmarks
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,15 @@ class LoggedRun:
     key: str  # BOARD-RUN, or `full_key` if another run that was found with it has that board and number
     segments: list[Segment]
     clips: list[Segment]
+    unmarks: Unmarks
 
     @property
     def short_key(self) -> str:
-        return _key(self.name, full=False)
+        return self.name.short_key
 
     @property
     def full_key(self) -> str:
-        return _key(self.name, full=True)
+        return self.name.full_key
 
     @property
     def aliases(self) -> set[str]:
@@ -46,6 +48,20 @@ class LoggedRun:
         """The same for the runs that followed one another on one camera, and for no other."""
         camera, folder = self.camera_name and f", camera {self.camera_name}", self.folder and f" in {self.folder}"
         return f"{self.name.board}{camera}{folder}"
+
+    def between(
+        self, start: float, end: float, types: Collection[str] = PUBLISHED, on_damage: OnDamage = ignore
+    ) -> Iterator[Message]:
+        """A reader that asks for marks, and not for what takes them back, gets them as they stand."""
+        messages = read_messages(self.segments, start=start, end=end, types=types, on_damage=on_damage)
+        if "mark" not in types or "unmark" in types:
+            return messages
+        return filter(None, (self.unmarks.applied_to(it) if it["type"] == "mark" else it for it in messages))
+
+    def heading(self) -> dict[str, Message]:
+        """Its first `hello` and `config`, by type."""
+        start = first_time(self.segments[0]) or 0.0
+        return {message["type"]: message for message in self.between(start, start, {"hello", "config"})}
 
 
 class _Shelf(NamedTuple):
@@ -69,15 +85,14 @@ def read_log(
     """Every intact message in a log folder or one segment, in order. Each run begins with its `hello`.
 
     `run` is a number or a `run_id`. `types` may also name "config", "command" and "steps"; the last adds a `steps` key
-    to frames that have any.
+    to frames that have any. With "mark" and without "unmark", it gives the marks as they stand.
     """
     chosen = [
-        segment
+        one
         for one in find_runs([Path(path)])
         if board in (None, one.name.board) and camera in (None, one.camera_name) and run in (None, *one.name[1:])
-        for segment in one.segments
     ]
-    return read_messages(chosen, start=start, end=end, types=types, on_damage=on_damage)
+    return chain.from_iterable(one.between(start, end, types, on_damage) for one in chosen)
 
 
 def find_runs(paths: Iterable[Path]) -> list[LoggedRun]:
@@ -89,10 +104,12 @@ def find_runs(paths: Iterable[Path]) -> list[LoggedRun]:
     found = [own for name, files in namesakes.items() for own in ([files] if name.id else told_apart(files))]
     parts = [(segments, _longest(own, clips=True)) for own in found if (segments := _longest(own, clips=False))]
     numbered = Counter(segments[0].run[:2] for segments, _ in parts)
-    runs = [
-        LoggedRun(name := segments[0].run, *log, _key(name, numbered[name[:2]] > 1), segments, clips)
-        for (segments, clips), log in zip(parts, _logs([segments for segments, _ in parts]), strict=True)
-    ]
+    unmarking = sorted(segment for segments, _ in parts for segment in segments if segment.kind == UNMARKS)
+    runs = []
+    for (segments, clips), log in zip(parts, _logs([segments for segments, _ in parts]), strict=True):
+        name = segments[0].run
+        key = name.full_key if numbered[name[:2]] > 1 else name.short_key
+        runs.append(LoggedRun(name, *log, key, segments, clips, Unmarks(name, unmarking)))
     return sorted(runs, key=lambda run: (run.whose, run.name))
 
 
@@ -154,7 +171,3 @@ def _logs(runs: list[list[Segment]]) -> list[tuple[str, str]]:
         log = camera, "" if continues else f"{folder}" + f" ({again + 1})" * bool(again)
         logs |= dict.fromkeys(shelf.runs.values(), log)
     return [logs[at] for at in range(len(runs))]
-
-
-def _key(name: RunName, full: bool) -> str:
-    return f"{name.board}-{name.number}" + f"-{name.id}" * bool(full and name.id)

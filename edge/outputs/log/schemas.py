@@ -19,6 +19,7 @@ _SHAPES = {
     "mark": messages.Mark,
     "command": messages.LoggedCommand,
     "muted": messages.Event,
+    "unmark": messages.Unmark,
 }
 
 

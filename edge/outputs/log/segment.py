@@ -15,6 +15,7 @@ from edge import messages
 from edge.files import replacing, sync_folder
 from edge.outputs.log import layout
 from edge.outputs.log.folder import LogFolder
+from edge.outputs.log.names import EVENTS, UNMARKS
 from edge.outputs.log.schemas import register
 
 Heading = tuple[bytes, bytes]  # the hello and the settings, as JSON
@@ -57,8 +58,8 @@ class SegmentFile:
     def write(self, entries: list[Entry]) -> None:
         """Write one chunk."""
         records = list(_packed(entries))
-        if not messages.NOTABLE_TYPES.isdisjoint([record[0] for record in records]):
-            self._disk.mark_has_events()
+        if notable := messages.NOTABLE_TYPES.intersection([record[0] for record in records]):
+            self._disk.rename_as(UNMARKS if "unmark" in notable else EVENTS)
             self._quiet = None
         self._writer = self._writer or self._begin(self._file)
         _write_chunk(self._writer, records)

@@ -1,6 +1,7 @@
 """`edgetrack ctl`: one command to a running edgetrack."""
 
 import argparse
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,9 @@ import msgspec
 
 from edge.errors import InputError
 from edge.files import write_atomically
-from edge.messages import Message, reply
+from edge.messages import Message, marked, reply
 from edge_tools import arguments, snapshots
-from edge_tools.narrator import describe_counts, describe_reload, describe_target, printable
+from edge_tools.narrator import describe_counts, describe_mark, describe_reload, describe_target, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mark("--start", nargs="?", const="now", type=_moment, metavar="TIME", help="it begins now, or at this source time")
     mark("--end", nargs="?", const="now", type=_moment, metavar="TIME", help="it ends now, or at this source time")
     mark("--target", type=int, metavar="ID", help="whose event it is, where there are several")
+    unmark = add("unmark", "take back the latest mark")
+    unmark("name", nargs="?", metavar="NAME", help="the latest of this name")
+    unmark("--run", type=str.lower, metavar="N", help="of an earlier run in this log")
+    add("acquire", "switch picking up new targets off or on")("switch", type=str.lower, choices=("on", "off"))
     add("snapshot", "save the current picture, with the targets' boxes")("file", type=Path, metavar="FILE.jpg")
     add("status", "show the run, its targets and its problems")
     add("reload", "read the config's zones and models again, keeping the tracks")
@@ -48,7 +53,11 @@ def run(args: argparse.Namespace) -> int:
             fields["box"] = arguments.box(args.flagged or " ".join(args.numbers))
         except argparse.ArgumentTypeError as error:
             raise InputError(str(error)) from None
+    elif args.command == "acquire":
+        fields["on"] = args.switch == "on"
     with arguments.connect(args, reconnect=False) as client:
+        if args.command == "unmark" and args.run:
+            fields = _latest_mark(client.command("status"), args.run, args.name)
         answer = client.command(args.command, **{key: value for key, value in fields.items() if value is not None})
     if args.json:
         print(msgspec.json.encode(answer).decode())
@@ -64,6 +73,22 @@ def _snapshot(args: argparse.Namespace) -> int:
         write_atomically(args.file, snapshots.fetch(client))
     print(msgspec.json.encode(reply(picture=str(args.file))).decode() if args.json else printable(f"Wrote {args.file}"))
     return 0
+
+
+def _latest_mark(status: Message, run: str, name: str | None) -> Message:
+    """The running edgetrack remembers only its own marks, so this one is quoted from the log."""
+    from edge.outputs.log import find_runs
+
+    if "log" not in status:
+        raise InputError("the log is off, so there is no earlier run")
+    folder = Path(status["log"])
+    for one in find_runs([folder]):
+        if run in one.aliases and one.segments[0].path.parent == folder:
+            marks = [mark for mark in one.between(0, math.inf, {"mark"}) if name in (None, mark["name"])]
+            if not marks:
+                raise InputError(f"run {run} has no mark{f' named {name!r}' if name else ''} to take back")
+            return {"run": one.full_key, "mark": marked(marks[-1])}
+    raise InputError(f"{folder} has no run {run}")
 
 
 def _target(text: str) -> int | None:
@@ -86,10 +111,13 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
         case "drop":
             return ["Dropped all targets" if args.target is None else f"Dropped target {args.target}"]
         case "mark" if mark := answer["mark"]:
-            whose = ", for no one target (see --target)" if mark["target"] is None else f" for target {mark['target']}"
-            return [f"Marked {mark['name']} from {mark['start']:.2f} s to {mark['end']:.2f} s{whose}"]
+            return [f"Marked {describe_mark(mark)}" + ", for no one target (see --target)" * (mark["target"] is None)]
         case "mark":
             return [f"Begun; finish it with: edgetrack ctl mark {args.name} --end"]
+        case "unmark":
+            return [f"Took back the mark {describe_mark(answer['unmarked'])}"]
+        case "acquire":
+            return [f"Pick-up is {args.switch}" + ", until it is switched on or a restart" * (args.switch == "off")]
         case "reload":
             return [describe_reload(answer)]
     speed = "{fps} a second, {frame_ms} ms each, {dropped} dropped, {unlogged} messages not logged"
@@ -99,6 +127,7 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
         **({"camera": answer["camera"]} if "camera" in answer else {}),
         "frames": f"{answer['frames']}" + (f": {speed.format(**answer)}" if "fps" in answer else ""),
         "targets": "; ".join(map(describe_target, answer["targets"])) or "none",
+        **({"pick-up": "on" if answer["acquiring"] else "off"} if "acquiring" in answer else {}),
         "zones": ", ".join(f"{it['name']} ({answer['states'].get(it['name'], 'ignored')})" for it in answer["zones"])
         or "none",
         **({"counts": describe_counts(answer["counts"])} if answer["counts"] else {}),

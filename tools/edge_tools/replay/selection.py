@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from edge.errors import InputError
-from edge.messages import NOTABLE_TYPES, Message
+from edge.messages import EVENT_TYPES, Message
 from edge.outputs import log
-from edge.outputs.log.reader import PUBLISHED, OnDamage
+from edge.outputs.log.reader import PUBLISHED, OnDamage, ignore
 from edge_tools.narrator import event_name
 from edge_tools.replay.period import local
 from edge_tools.replay.wall import WallClock, read_clock, reconciled
@@ -23,10 +23,6 @@ ALWAYS: Span = (-math.inf, math.inf)
 Map = Callable[..., Iterator[Any]]  # the built-in, or an executor's
 
 
-def ignore(damage: log.Damage) -> None:
-    """For a second look at a log whose damage is reported elsewhere."""
-
-
 @dataclass(frozen=True)
 class Run(log.LoggedRun):
     spans: tuple[Span, ...] = (ALWAYS,)  # in order, and apart
@@ -35,11 +31,6 @@ class Run(log.LoggedRun):
     @property
     def number(self) -> int:
         return self.name.number
-
-    def heading(self) -> dict[str, Message]:
-        """Its first `hello` and `config`, by type."""
-        start = log.first_time(self.segments[0]) or 0.0
-        return {message["type"]: message for message in self.between(start, start, {"hello", "config"})}
 
     def during(self, period: Span) -> "Run | None":
         """The part from one Unix time up to another, if there is any."""
@@ -57,11 +48,6 @@ class Run(log.LoggedRun):
         if len(self.spans) == 1:  # spares a day of log 2.6 million passes through the loop below
             return self.between(*self.spans[0], types, on_damage)
         return self._stitched(types, on_damage)
-
-    def between(
-        self, start: float, end: float, types: Collection[str] = PUBLISHED, on_damage: OnDamage = ignore
-    ) -> Iterator[Message]:
-        return log.read_messages(self.segments, start=start, end=end, types=types, on_damage=on_damage)
 
     def _stitched(self, types: Collection[str], on_damage: OnDamage) -> Iterator[Message]:
         said: dict[str, Message] = {}
@@ -127,7 +113,7 @@ class Selection:
         chosen, names = [], set()
         for run in runs:
             spans = []
-            for message in run.messages(NOTABLE_TYPES):
+            for message in run.messages({*EVENT_TYPES, "mark"}):
                 names.add(event_name(message))
                 if wanted.casefold() in (message["name"].casefold(), event_name(message).casefold()):
                     start, end = ("start", "end") if message["type"] == "mark" else ("began", "time")

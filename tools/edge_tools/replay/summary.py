@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from edge.messages import Message
+from edge.messages import Message, kind_of
 from edge.outputs.log import Damage
-from edge_tools.narrator import event_name, kind_of
+from edge.outputs.log.unmarks import Unmarks
+from edge_tools.narrator import event_name
 from edge_tools.replay.selection import Run, Span
 from edge_tools.replay.wording import with_progress
 
@@ -38,7 +39,8 @@ class Episode:
 
 
 class Summary:
-    def __init__(self) -> None:
+    def __init__(self, unmarks: Unmarks | None = None) -> None:
+        self._unmarks = unmarks
         self.hello: Message = {}
         self.frames = self.dropped = self.missing = 0
         self.start = self.end = 0.0
@@ -56,7 +58,7 @@ class Summary:
 
     @classmethod
     def of(cls, run: Run) -> "Summary":
-        summary = cls()
+        summary = cls(run.unmarks)
         for span in run.spans:
             summary._seq, summary._dropped_before = -1, None  # what lies between spans was left out, not lost
             messages = run.between(*span, on_damage=summary.damage.setdefault)
@@ -99,8 +101,11 @@ class Summary:
                         track.found = not track.found
             elif kind == "status":
                 self._add_status(message)
-            else:
-                self._add_episode(message)
+            elif kind == "mark":
+                if mark := self._unmarks.applied_to(message) if self._unmarks else message:
+                    self.episodes.append(Episode(mark["name"], mark["target"], mark["start"], None, mark["end"]))
+            elif kind != "unmark":
+                self._add_event(message)
 
     def _add_status(self, status: Message) -> None:
         if self._dropped_before is not None:  # a status counts drops from the start of the run
@@ -113,11 +118,9 @@ class Summary:
             self.problems[kind_of(problem)] = problem
             self.problem_seconds[kind_of(problem)] += 1
 
-    def _add_episode(self, message: Message) -> None:
+    def _add_event(self, message: Message) -> None:
         name, target = event_name(message), message["target"]
-        if message["type"] == "mark":
-            self.episodes.append(Episode(name, target, message["start"], None, message["end"]))
-        elif message["phase"] == "start":
+        if message["phase"] == "start":
             self._open[name, target] = Episode(name, target, message["began"], message["time"])
             self.episodes.append(self._open[name, target])
         elif episode := self._open.pop((name, target), None):

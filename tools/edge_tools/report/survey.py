@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from edge.messages import EVENT_TYPES, Message
+from edge.messages import EVENT_TYPES, Message, kind_of
 from edge.outputs.log import Damage, read_records
 from edge.outputs.log.reader import OnDamage, spanning
 from edge.settings.zones import Zone
-from edge_tools.narrator import event_name, kind_of
+from edge_tools.narrator import event_name
 from edge_tools.replay.selection import Run
 from edge_tools.report.tally import IN_VIEW, Kind, Stays, Tally, Ways, add_ways
 from edge_tools.report.traffic import Traffic

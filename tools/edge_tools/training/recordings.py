@@ -1,6 +1,7 @@
 """Read what `train` and `eval events` are given: CSV files, logs and videos."""
 
 import logging
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +17,8 @@ from edge.errors import InputError
 from edge.events.channels import box_first
 from edge.events.steps import STEP_BYTES, STEP_CHANNELS, STEP_VERSION, unpack_steps
 from edge.messages import Message
-from edge.outputs.log import LoggedRun, find_runs, holds_log, read_messages
+from edge.outputs.log import LoggedRun, find_runs, holds_log
+from edge.outputs.log.reader import warn
 from edge.settings.zones import Zone
 from edge.sources import VIDEO_SUFFIXES, Source, open_source
 from edge_tools.training.csv_streams import read_csv
@@ -110,7 +112,7 @@ class Runs:
         )
 
     def add_logged(self, run: LoggedRun) -> None:
-        messages = read_messages(run.segments, types={"hello", "frame", "steps", "mark", "config"})
+        messages = run.between(-math.inf, math.inf, {"hello", "frame", "steps", "mark", "config"}, warn)
         self._add(messages, run.key, run.whose, run.aliases)
 
     def add_video(self, messages: Iterable[Message], path: Path) -> None:
