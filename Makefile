@@ -75,11 +75,12 @@ bench-replay: $(DEV) ## time replay on a day of log
 bench-report: $(DEV) ## time report on a day of log
 	python benchmarks/replay.py --report
 
-bench-page: $(DEV) ## time what the page and clips add to a frame
-	python benchmarks/page.py
+bench-page: $(DEV) ## time what the page and clips add to a frame, and looking back through a day
+	python -m benchmarks.page
+	python -m benchmarks.page --history
 
-demo-picture: $(DEV) ## make the README's moving picture again (needs chromium)
-	python docs/make_demo_picture.py
+demo-picture: $(DEV) ## make the README's moving picture again (needs chromium and its driver)
+	python -m docs.make_demo_picture
 
 soak: $(DEV) ## run a day of frames through the real process
 	python tests/runtime/soak.py
@@ -121,9 +122,11 @@ build/wheel-%: pyproject.toml README.md $(PACKAGED) $(KERNEL_SOURCE) | .venv/.bu
 	EDGETRACK_ARCH=$* hatchling build --target wheel
 	@mkdir -p build && touch $@
 
-# A real RTSP server, and the MCAP reader that Foxglove uses. Their tests are skipped without them.
-build/mediamtx/.built:
-	micromamba create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge "mediamtx=1.17"
+# A real RTSP server, Firefox's WebDriver, and the MCAP reader that Foxglove uses. Their tests are skipped without them.
+VERSION_mediamtx := 1.17
+VERSION_geckodriver := 0.37
+build/mediamtx/.built build/geckodriver/.built: build/%/.built:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge "$*=$(VERSION_$*)"
 	@touch $@
 
 build/mcap/.built:

@@ -1,14 +1,27 @@
-"""Times what the page and clips add to a frame, on the demo scene played at 30 fps."""
+"""Times what the page and clips add to a frame, on the demo scene played at 30 fps.
 
+With `--history`, times looking back through a generated day of log while a target is followed.
+"""
+
+import argparse
+import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from itertools import count
+from pathlib import Path
+from urllib.request import urlopen
 
 import cv2
 
 import edge
+from benchmarks import replay
+from edge import places
+from edge.config import load_config
 from edge.sources.demo import Scene
 
 FRAMES = 150
@@ -18,7 +31,7 @@ url, after = urllib.parse.urlsplit(sys.argv[1]), -1
 connection = http.client.HTTPConnection(url.netloc)
 while True:
     connection.request("GET", f"{url.path}view?after={after}")
-    after = json.loads(connection.getresponse().read().partition(b"\\n")[0]).get("frame", after)
+    after = json.loads(connection.getresponse().read().partition(b"\\n")[0]).get("frame") or after
 """
 CASES = {  # config, viewers
     "neither": ({}, 0),
@@ -51,8 +64,80 @@ def measure(frames: list, config: dict, viewers: int) -> str:
     return f"{1e3 * statistics.mean(loop_s):6.2f} ms in the frame loop, {1e3 * all_s:6.2f} ms on all threads"
 
 
-def main() -> None:
+def memory_mb(pid: object, key: str) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{key}:")[1].split()[0]) / 1024
+
+
+def measure_history(day: Path, log: Path) -> None:
+    log.mkdir()
+    for segment in day.glob("*.mcap"):
+        (log / segment.name.replace(replay.BOARD, places.board_id())).symlink_to(segment.absolute())
+    scene, frame_s, stopping = Scene(), [], threading.Event()
+    frames = [scene.render(index) for index in (*range(30), *range(30, 0, -1))]
+    config = {"socket": False, "log": str(log), "page": {"enabled": True}, "boxes": [scene.box]}
+
+    def feed() -> None:
+        for index in count():
+            began = time.perf_counter()
+            runtime.step(frames[index % len(frames)], index / 30)
+            frame_s.append(time.perf_counter() - began)
+            if stopping.wait(1 / 30):
+                return
+
+    def ask(path: str) -> dict:
+        with urlopen(runtime.status()["page"] + path) as response:
+            return json.loads(response.readline())
+
+    def search(query: str) -> int:
+        found, before = 0, (2**31, 0)
+        while before:
+            page = ask(f"history?{query}&before_run={before[0]}&before_seq={before[1]}")
+            found, before = found + len(page["entries"]), page["before"]
+        return found
+
+    def count_today() -> None:
+        while not ask("view?away=1")["is_counted"]:
+            pass
+
+    def play() -> None:
+        for step in range(100):
+            assert ask(f"moment?run={places.board_id()}-1&time={40_000 + step / 10}")["targets"]
+
+    tasks = {
+        "nobody watching": lambda: time.sleep(5),
+        "first page": lambda: ask("history"),
+        "100 moments": play,
+        "every entry": lambda: print(f"  ({search(''):,} entries)"),
+        "a search for nothing": lambda: search("words=nothing"),
+        "today's counts": count_today,
+    }
+    with edge.Runtime(config) as runtime:
+        (feeding := threading.Thread(target=feed)).start()
+        time.sleep(2)
+        for name, task in tasks.items():
+            began, first = time.perf_counter(), len(frame_s)
+            task()
+            took_s, times_ms = time.perf_counter() - began, [1e3 * took for took in frame_s[first:]]
+            frame = f"a frame {statistics.median(times_ms):.2f} ms, at worst {max(times_ms):.1f}"
+            reader = runtime._page._archive._process
+            memory = f"service {memory_mb('self', 'VmRSS'):.0f} MB, reader {reader and memory_mb(reader.pid, 'VmHWM') or 0:.0f} MB"
+            print(f"  {name:22}{took_s:6.2f} s; {frame}; {memory}", flush=True)
+        stopping.set()
+        feeding.join()
+
+
+def main(scratch: Path) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--history", action="store_true")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="make the day's log here, or use the one that is")
+    args = parser.parse_args()
     cv2.setNumThreads(1)
+    if args.history:
+        if not (day := args.keep or scratch / "day").exists():
+            (scratch / "config.toml").write_text(replay.CONFIG)
+            replay.write_log(day, load_config(scratch / "config.toml"), hours=24, count=1)
+        measure_history(day, scratch / "log")
+        return
     scene = Scene()
     for size in ((640, 480), (1920, 1080)):
         frames = [cv2.resize(scene.render(index), size) for index in range(0, 100, 10)]
@@ -62,4 +147,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:  # where the page keeps its address
+        main(Path(os.environ["XDG_STATE_HOME"]))

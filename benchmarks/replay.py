@@ -98,7 +98,7 @@ def measure_view(log: Path, hours: float) -> None:
                 jumps = []
                 for moment in (random.uniform(0, hours * 3600) for _ in range(20)):
                     began = time.perf_counter()
-                    assert abs(ask(f"view?time={moment}")["time"] - moment) < 0.1
+                    assert abs(ask(f"moment?time={moment}")["time"] - moment) < 0.1
                     jumps.append(time.perf_counter() - began)
                 print(f"{'--view: jump ' + phase:38}{statistics.median(jumps):7.3f} s, at worst {max(jumps):.3f} s")
                 while ask("overview?")["read"] < 1:

@@ -159,6 +159,13 @@ class LoggedCommand(TypedDict):
     reply: Reply
 
 
+class SourceFile(TypedDict):
+    """The video or folder of images that a run was made from."""
+
+    path: str  # absolute
+    fingerprint: str
+
+
 class LoggedConfig(TypedDict):
     """Only in the log, after each `hello`: what was in force."""
 
@@ -166,6 +173,7 @@ class LoggedConfig(TypedDict):
     format: int
     config: dict[str, Any]
     drawn: list[str]
+    source_file: NotRequired[SourceFile]
     versions: dict[str, str]
     steps: dict[str, Any]  # the version and the channel names of the step features
 

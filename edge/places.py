@@ -29,6 +29,12 @@ def user_log(camera: str | None = None) -> Path:
     return user_state() / "log" / (camera or "")
 
 
+def page_address(camera: str | None, socket: Path | None) -> Path:
+    """Beside the log and never in it. Runs that go on at once differ in their camera's name or else their socket."""
+    own = socket and not camera and f"{zlib.crc32(os.fsencode(socket.absolute())):08x}"
+    return user_state() / f"page{f'-{camera or own}' if camera or own else ''}.json"
+
+
 def user_models() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "edgetrack/models"
 

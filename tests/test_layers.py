@@ -34,7 +34,9 @@ MAY_IMPORT = {
     "edge/tracks": BASE | {"edge.follow", "edge.detect"},
     "edge/events": BASE,
     "edge/sources": BASE | {"edge.config"},
-    "edge/outputs": BASE | {"edge.follow", "edge.events", "edge.config"},
+    "edge/outputs": BASE | {"edge.events", "edge.config"},
+    "edge/history": BASE | {"edge.outputs", "edge.sources"},
+    "edge/page": BASE | {"edge.outputs", "edge.history", "edge.follow", "edge.config"},
     "kernels": {"kernels"},
 }
 IMPURE = {"time", "datetime", "threading", "socket", "subprocess", "random"}

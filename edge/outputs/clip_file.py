@@ -65,14 +65,14 @@ class ClipFile:
         self._writer.add_message(channel, _nanoseconds(time), msgspec.json.encode(content), _nanoseconds(time))
 
 
-def read_clip(path: Path) -> Iterator[tuple[float, bytes]]:
-    """The time and JPEG of each intact picture; nothing if the quota has taken the clip since it was listed."""
+def read_clip(path: Path, start: float = -math.inf, end: float = math.inf) -> Iterator[tuple[float, bytes]]:
+    """The time and JPEG of each intact picture, in the chunks from start to end; nothing if the quota has taken it."""
     try:
         with path.open("rb") as file:
             data = file.read(min(os.fstat(file.fileno()).st_size, layout.MAX_SEGMENT_BYTES))
     except FileNotFoundError:
         return
-    for chunk in salvage.chunks(data, -math.inf, math.inf, lambda *_: None):
+    for chunk in salvage.chunks(data, start * 1e9, end * 1e9, lambda *_: None):
         for channel, time_ns, content in salvage.records(chunk):
             if channel == PICTURE_CHANNEL:
                 yield time_ns // 1000 / 1e6, msgspec.json.decode(content, type=CompressedImage).data

@@ -22,15 +22,16 @@ if TYPE_CHECKING:
     from edge.config import Config
     from edge.events.model import Model
     from edge.geometry import Image, Size
-    from edge.messages import Hello, Message, Published, Steps
+    from edge.messages import Hello, Message, Published, SourceFile, Steps
     from edge.settings.zones import Zone
 
 
 class Hub:
-    def __init__(self, config: Config, submit: Callable[..., None]) -> None:
+    def __init__(self, config: Config, submit: Callable[..., None], source_file: SourceFile | None) -> None:
         self.run, camera = RunName(places.board_id(), 0), config.camera.name
         self.log: LogWriter | None = None
         self._config, self._submit = config, submit
+        self._about_source = {"source_file": source_file} if source_file else {}
         self._outputs: list[Output] = []  # all but the log, which only queues; the socket leads, as its readers wait
         self._places: dict[str, str] = {}
         self.hello: Message = {}
@@ -45,13 +46,8 @@ class Hub:
         config = self._config
         if config.socket:
             path = places.user_socket(config.camera.name) if config.socket is True else Path(config.socket)
-            self._outputs.append(SocketServer(path, self._submit, self.hello))
+            self._outputs.insert(0, SocketServer(path, self._submit, self.hello))
             self._places["socket"] = str(path.absolute())
-        if config.page.enabled:
-            from edge.outputs.page.live import Page
-
-            self.add(page := Page(config.page, self._submit, config.method))
-            self._places["page"] = page.url
         if config.clips.enabled and self.log:
             from edge.outputs.clips import Clips
 
@@ -104,7 +100,7 @@ class Hub:
             output.publish([self.hello], None)
         if self.log:
             steps = {"version": STEP_VERSION, "channels": STEP_CHANNELS}
-            self.log.head(self.hello, {"config": config.shown(), "drawn": drawn, "steps": steps})
+            self.log.head(self.hello, {"config": config.shown(), "drawn": drawn, "steps": steps, **self._about_source})
 
     def publish(
         self, made: Sequence[Published], image: Image | None = None, steps: Steps | None = None

@@ -93,6 +93,10 @@ class Reload(Command, tag="reload"):
     pass
 
 
+class NewAddress(Command, tag="new-address"):
+    """Replaces the secret in the page's address."""
+
+
 class Status(Command, tag="status"):
     pass
 

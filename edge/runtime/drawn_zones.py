@@ -1,5 +1,6 @@
 """The file of zones that were drawn while running. They belong to a camera, however its source is spelt."""
 
+import os
 import re
 import zlib
 from contextlib import suppress
@@ -40,16 +41,26 @@ class DrawnZonesFile:
         return []
 
     def save(self, zones: list[Zone]) -> None:
-        content = Content(VERSION, _read(self._path) | {self._key: zones})
+        """A device's other names are kept in step, unless zones of their own have been drawn under them."""
+        sources = _read(self._path)
+        copies = [key for key in sources if self._is_same_device(key) and sources[key] == sources.get(self._key)]
+        content = Content(VERSION, sources | dict.fromkeys([*copies, self._key], zones))
         write_atomically(self._path, msgspec.json.format(msgspec.json.encode(content)))
 
     def _fit(self, key: str) -> int:
         """How surely a key means this source. 0.1.0 kept a path as it was typed, and an address with *** in it."""
-        if _key_of(self._source) == (_key_of(key) if _is_file(key) else key.removesuffix(":0")):
+        if self._is_same_device(key) or _key_of(self._source) == (
+            _key_of(key) if _is_file(key) else key.removesuffix(":0")
+        ):
             return 2
         if URL.match(self._source):
             return bool(re.fullmatch(".*".join(map(re.escape, key.split("***"))), self._source))
         return _is_file(key) and not Path(key).exists() and f"{Path(self._source).absolute()}".endswith(f"/{key}")
+
+    def _is_same_device(self, key: str) -> bool:
+        """Neither name can be the key for both: numbers change at a boot, and by-id goes with the camera."""
+        is_device = all(name.startswith("/dev/") and is_camera(name) for name in (key, self._source))
+        return is_device and os.path.realpath(key) == os.path.realpath(self._source)
 
 
 def _read(path: Path) -> dict[str, list[Zone]]:

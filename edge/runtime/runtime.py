@@ -17,7 +17,7 @@ from edge.detect import open_detector
 from edge.detections import Detections, checked_detections
 from edge.errors import InputError
 from edge.geometry import checked_box, checked_frame
-from edge.messages import Message, Published, Target, reply
+from edge.messages import Message, Published, SourceFile, Target, reply
 from edge.outputs.hub import Hub
 from edge.runtime import commands
 from edge.runtime.clock import SteadyTime
@@ -27,10 +27,15 @@ from edge.runtime.marks import Marks
 from edge.runtime.pipeline import Pipeline
 from edge.runtime.rules import Rulebook
 from edge.sources import Source
+from edge.sources.fingerprint import described
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from edge.follow.recovery import Recovery
     from edge.geometry import Image
+    from edge.page.live import Page
+    from edge.runtime.sight import Sight
 
 
 BLIND_S = 2.0  # without a frame
@@ -57,8 +62,11 @@ class Runtime:
         self._closed = False
         self._targets: list[Target] = []
         self._status: Message = {}
+        self._page: Page | None = None
+        self._sight: Sight | None = None
         with ExitStack() as undo:
-            self.outputs = Hub(self.config, self.submit)
+            source_file = described(self._source)
+            self.outputs = Hub(self.config, self.submit, source_file)
             undo.callback(self.outputs.close)
             self._marks = Marks(self.outputs.run.full_key)
             folder = self.outputs.log.folder if self.outputs.log else None
@@ -77,6 +85,8 @@ class Runtime:
             self._greet()
             for box in self.config.boxes:
                 self.track(box)
+            if self.config.page.enabled:
+                self._open_page(folder, source_file)
             self.outputs.start(lossless=not self._source.live)
             undo.pop_all()
 
@@ -101,6 +111,8 @@ class Runtime:
         else:
             seen = self._detector.look(image, time, self._pipeline.tracks.focus) if self._detector else None
         made, steps, replies = self._pipeline.step(image, time, told, seen)
+        if self._sight:
+            self._sight.note(time, seen)
         messages = self.outputs.publish(self._dated(made) if len(made) > 1 else made, frame, steps)
         self._targets = messages[0]["targets"]
         self._marks.note(self._targets, time)
@@ -137,6 +149,11 @@ class Runtime:
             match parsed := commands.parse(command):
                 case commands.Status():
                     on_reply(reply(**self.status()))
+                case commands.NewAddress():  # answered here, since what reaches the frame loop is logged
+                    if not self._page:
+                        raise InputError("the page is off")
+                    self._page.replace_secret()
+                    on_reply(reply(page=self._page.url))
                 case commands.Reload() | commands.KeepZone() | commands.RemoveZone():
                     with self._rulebook.lock:
                         self._inbox.check_room()
@@ -157,6 +174,7 @@ class Runtime:
             "states": self._zone_states(),
             "counts": self._pipeline.monitor.counts(),
             "acquiring": self._pipeline.is_acquiring,
+            **({"page": self._page.url} if self._page else {}),
         }
         return {key: value for key, value in (merged | now).items() if key not in ("type", "seq")}
 
@@ -187,6 +205,15 @@ class Runtime:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _open_page(self, log: Path | None, source_file: SourceFile | None) -> None:
+        from edge.page.live import Page, Run
+        from edge.runtime.sight import Sight
+
+        file = source_file["path"] if source_file else "demo" if self._source.name == "demo" else None
+        self._sight = Sight(self._pipeline, self.config.acquire)
+        self._page = Page(self.config, Run(self.outputs.run, log, file), self.submit, self._sight)
+        self.outputs.add(self._page)
 
     def _sort(self, requests: list[Request]) -> tuple[list[Request], list[Request]]:
         """Put new rules in force, and give the pipeline's requests and the marks."""

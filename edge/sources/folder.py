@@ -11,17 +11,15 @@ from edge.errors import InputError
 from edge.geometry import MAX_FRAME_PX, Image
 from edge.sources import Source
 from edge.sources.depth import Band, spread
-from edge.sources.image_names import in_natural_order, unix_times
+from edge.sources.image_names import SUFFIXES, images_in, unix_times
 
 DEFAULT_FPS = 30.0
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 
 
 class Folder(Source):
     def __init__(self, path: Path, fps: float | None = None) -> None:
         self.name = str(path)
-        visible = (file for file in path.iterdir() if not file.name.startswith("."))
-        self._files = in_natural_order([file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()])
+        self._files = images_in(path)
         self.length = len(self._files)
         named = None if fps else unix_times(self._files)
         self._times = named or [index / (fps or DEFAULT_FPS) for index in range(self.length)]

@@ -9,7 +9,13 @@ _YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-._])(\d\d?)\2(20\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"(?<!\d)(20\d\d)\.(\d\d?)\.(\d\d?)(?!\d)")
 _NUMBER = re.compile(r"(\d+(?:[.,]\d+(?![.,]?\d))?)")  # of several that dots join, the last two may be a fraction
 _UNIX_TIME = re.compile(r"(?<![\d.])(1[3-9]\d{8})(?:[.,](\d+)|(\d{3}|\d{6}|\d{9}))?(?!\d)")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 USUAL_GAPS_S = 0.002, 3600  # between pictures; otherwise the numbers are no times
+
+
+def images_in(folder: Path) -> list[Path]:
+    visible = (file for file in folder.iterdir() if not file.name.startswith("."))
+    return in_natural_order([file for file in visible if file.suffix.lower() in SUFFIXES and file.is_file()])
 
 
 def in_natural_order(paths: list[Path]) -> list[Path]:

@@ -1,8 +1,8 @@
 import http.client
+import itertools
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -17,15 +17,6 @@ import edge
 from edge.sources import Source
 from edge_tools import cli
 from tests.runtime import rig
-
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 class Walk:
@@ -52,7 +43,7 @@ class Walk:
     def index_of(self, image):
         return sum(1 << bit for bit in range(10) if image[8, 16 * bit + 8].mean() > 128)
 
-    def record(self, folder, frames=300, commands=None, **config):
+    def record(self, folder, frames=300, commands=None, rate=30, **config):
         """Writes a log and gives its messages. `commands` holds one for each of some frames."""
         config = {"socket": False, "log": str(folder), "zones": [self.door], "boxes": [self.box(0)], **config}
         source = Source()
@@ -61,8 +52,25 @@ class Walk:
             for index in range(frames):
                 if command := (commands or {}).get(index):
                     runtime.submit(command, lambda reply: reply["ok"] or pytest.fail(reply["error"]))
-                runtime.step(self.image(index), index / 30)
+                runtime.step(self.image(index), index / rate)
         return list(edge.read_log(folder, run=runtime.status()["run"]))
+
+
+class Pair(Walk):
+    """A second square walks the other way, lower down."""
+
+    def other_box(self, index):
+        return [350 - index // 2, 116, 32, 32]
+
+    def image(self, index):
+        image, (x, y, w, h) = super().image(index), self.other_box(index)
+        image[y : y + h, x : x + w] = 255 - self._square
+        return image
+
+
+@pytest.fixture(scope="session")
+def pair():
+    return Pair()
 
 
 @pytest.fixture(scope="session")
@@ -142,13 +150,29 @@ class Camera:
     """Feeds a Runtime about 30 frames a second. The scene moves only as far as `goal`, however slow the test is."""
 
     def __init__(self, render, config):
-        self.runtime = edge.Runtime({"socket": False, "page": {"enabled": True}, **config})
+        self.source = Source()
+        self.source.name, self.source.live = "picamera", True
+        self.runtime = edge.Runtime({"socket": False, "page": {"enabled": True}, **config}, source=self.source)
         self.url = self.runtime.status()["page"]
         self.index = self.goal = 0
-        self.messages, self.targets = [], []
+        self.messages, self.targets, self.time = [], [], 0.0
         self._render, self._stopping = render, threading.Event()
         self._thread = threading.Thread(target=self._feed)
         self._thread.start()
+
+    def go_to(self, index):
+        self.goal = index
+        rig.until(lambda: self.index == index)
+
+    def wait(self, seconds):
+        """On its own clock."""
+        until = self.time + seconds
+        rig.until(lambda: self.time >= until)
+
+    def tell(self, command, **fields):
+        answers = []
+        self.runtime.submit({"command": command, **fields}, answers.append)
+        return rig.until(lambda: answers)[0]
 
     def stop(self):
         self._stopping.set()
@@ -156,12 +180,18 @@ class Camera:
         self.runtime.close()
 
     def _feed(self):
-        count = 0
-        while not self._stopping.wait(1 / 30):
-            index = self.index + (self.index < self.goal)
-            frame, *others = self.runtime.step(self._render(index), count / 30)
-            self.messages += others
-            self.index, self.targets, count = index, frame["targets"], count + 1
+        """No frame comes while the source has a `problem`."""
+        for count in itertools.count():
+            if self._stopping.wait(1 / 30):
+                return
+            if self.source.problem:
+                self.messages += self.runtime.idle()
+            else:
+                index = self.index + (self.index < self.goal)
+                frame, *others = self.runtime.step(self._render(index), count / 30)
+                self.messages += others
+                self.index, self.targets = index, frame["targets"]
+            self.time = count / 30
 
 
 @pytest.fixture
@@ -177,34 +207,7 @@ def camera(tmp_path):
         one.stop()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import expect, sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page, and fails the test if it throws or asks any other host for anything."""
-    contexts, faults = [], []
-
-    def open_page(url, phone=False):
-        size = {"width": 360, "height": 740} if phone else {"width": 1100, "height": 760}
-        contexts.append(browser.new_context(viewport=size, has_touch=phone, is_mobile=phone))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-        page.on("request", lambda one: urlsplit(one.url).netloc != urlsplit(url).netloc and faults.append(one.url))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
+@pytest.fixture(autouse=True)
+def own_state(tmp_path, monkeypatch):
+    """The page keeps its address there."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))

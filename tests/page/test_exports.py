@@ -1,10 +1,10 @@
-"""What replay writes and shows: the CSV, the video, the pictures of the viewer, and labels."""
+"""What replay writes and shows: the CSV, the video, and the pictures of the viewer."""
 
 import csv
 import os
+import shutil
 from contextlib import closing
 from pathlib import Path
-from unicodedata import normalize
 from unittest.mock import Mock
 
 import cv2
@@ -12,16 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge import Config
+from edge.history.footage import Footage
 from edge.outputs import pictures
 from edge.sources.video import Video
-from edge_tools.replay.footage import Footage
-from edge_tools.replay.labels import Label, LabelSheet
 from edge_tools.replay.movie import COLOURS
 from edge_tools.replay.selection import Selection
-from edge_tools.replay.viewer import Viewer
-from edge_tools.training.labels import apply_labels, read_labels
-from edge_tools.training.recordings import read_recordings
+from tests.page.test_labels import overview, viewer_of
 
 
 def rows_of(path):
@@ -30,7 +26,7 @@ def rows_of(path):
 
 @pytest.fixture(scope="module")
 def filmed(walk, tmp_path_factory):
-    """The walk as a video with few key frames, as a folder of images, and as the log of the video."""
+    """The walk as a video with few key frames, as a folder of images, and as a log of each."""
     folder = tmp_path_factory.mktemp("filmed")
     (folder / "images").mkdir()
     writer = cv2.VideoWriter(str(folder / "walk.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 30, walk.size)
@@ -39,6 +35,7 @@ def filmed(walk, tmp_path_factory):
         cv2.imwrite(str(folder / "images" / f"{index}.jpg"), walk.image(index))
     writer.release()
     walk.record(folder / "log", source=str(folder / "walk.mp4"))
+    walk.record(folder / "images-log", 1, source=str(folder / "images"))
     return folder
 
 
@@ -101,7 +98,7 @@ def test_a_video_of_an_unknown_format_is_refused(replay, filmed):
 @settings(max_examples=10)
 @given(order=st.lists(st.integers(0, 299), min_size=4, max_size=8), name=st.sampled_from(["walk.mp4", "images"]))
 def test_scrubbing_in_any_order_finds_the_very_frame(walk, filmed, order, name):
-    footage = Footage(Selection(filmed / "log").runs()[0], filmed / name)
+    footage = Footage(Selection(filmed / ("log" if name == "walk.mp4" else "images-log")).runs()[0])
     assert [walk.index_of(footage.image({"frame": index, "time": index / 30})) for index in order] == order
 
 
@@ -122,56 +119,59 @@ def test_a_source_of_another_size_is_refused(replay, filmed, tmp_path):
     assert "is 400x100" in replay(filmed / "log", "--view", "--source", "other", fails=True)
 
 
-def test_the_viewer_shows_the_source_and_grows_with_a_log_being_written(filmed, camera, walk, fetch, until, tmp_path):
-    with closing(Viewer(Selection(filmed / "log").runs, None, tmp_path / "labels.csv")) as viewer:
-        key = fetch(viewer.url, "about")[1]["runs"][0]["key"]
-        _, view, jpeg = fetch(viewer.url, f"view?run={key}&time=7.01")
-        assert view["time"] == 7 and walk.index_of(pictures.decode(jpeg)) == 210
-        assert [fetch(viewer.url, f"view?{bad}")[0] for bad in ("run=x", f"run={key}&time=nan")] == [400, 400]
+def picture_at(fetch, viewer, run, time):
+    _, view, jpeg = fetch(viewer.url, f"moment?run={run.full_key}&time={time}")
+    return pictures.decode(jpeg) if jpeg else view["notice"]
 
+
+def test_each_run_gets_its_own_video_or_the_reason_why_there_is_none(walk, filmed, fetch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(filmed / "walk.mp4", "a.mp4")
+    writer = cv2.VideoWriter("b.mp4", cv2.VideoWriter.fourcc(*"mp4v"), 30, walk.size)
+    for index in range(20):
+        writer.write(walk.image(100 + index))
+    writer.release()
+    for source in ("a.mp4", "b.mp4", "picamera"):
+        walk.record(tmp_path / "log", 20, source=source)
+    runs = Selection(tmp_path / "log").runs()
+
+    def shown(**options):
+        with viewer_of(tmp_path / "log", **options) as viewer:
+            found = [picture_at(fetch, viewer, run, 10 / 30) for run in runs]
+        return [one if isinstance(one, str) else walk.index_of(one) for one in found]
+
+    monkeypatch.chdir(tmp_path / "log")
+    assert shown() == [10, 110, "No picture: clips were off; [clips] in the config turns them on."]
+    (tmp_path / "a.mp4").rename(tmp_path / "moved.mp4")
+    assert f"no video or folder of images at {tmp_path}/a.mp4; give the right one with --source" in shown()[0]
+    shutil.copy(tmp_path / "b.mp4", tmp_path / "a.mp4")
+    assert "a.mp4 is not what run 1 was made from" in shown()[0]
+    assert shown(source=tmp_path / "moved.mp4")[:2] == [10, 110] and "clips" in shown(source=tmp_path / "moved.mp4")[2]
+    with pytest.raises(ValueError, match="is not what run"):
+        shown(source=filmed / "images")
+
+
+def test_a_log_without_fingerprints_goes_by_the_video_s_name_and_date(walk, filmed, fetch, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.runtime.runtime.described", lambda _: None)
+    videos = [shutil.copy(filmed / "walk.mp4", tmp_path / name) for name in ("a.mp4", "b.mp4")]
+    for video in videos:
+        walk.record(tmp_path / "log", 20, source=str(video))
+        os.utime(video, (video.stat().st_mtime + 60,) * 2)
+    first, second = Selection(tmp_path / "log").runs()
+    with viewer_of(tmp_path / "log", source=videos[0]) as viewer:
+        assert walk.index_of(picture_at(fetch, viewer, first, 10 / 30)) == 10
+        assert "b.mp4 has been changed since this run" in picture_at(fetch, viewer, second, 0.1)
+        assert [fetch(viewer.url, f"moment?{bad}")[0] for bad in ("run=x", f"run={first.full_key}&time=nan")] == [
+            400
+        ] * 2
+    with pytest.raises(ValueError, match="choose the one that was with --run"):
+        viewer_of(tmp_path / "log", source=filmed / "walk.mp4")
+
+
+def test_the_viewer_grows_with_a_log_being_written(camera, walk, fetch, until, tmp_path):
     camera(walk.image, boxes=[walk.box(0)])
     until(lambda: any(file.stat().st_size for file in (tmp_path / "log").glob("*.mcap")))
-    with closing(Viewer(Selection(tmp_path / "log").runs, None, tmp_path / "labels.csv")) as viewer:
-        key = fetch(viewer.url, "about")[1]["runs"][0]["key"]
-        first = until(lambda: fetch(viewer.url, f"overview?run={key}")[1]["tracks"])
-        later = until(lambda: (tracks := fetch(viewer.url, f"overview?run={key}")[1]["tracks"]) != first and tracks)
+    with viewer_of(tmp_path / "log") as viewer:
+        first = until(lambda: overview(fetch, viewer)["tracks"])
+        later = until(lambda: (tracks := overview(fetch, viewer)["tracks"]) != first and tracks)
     assert len(later) == 1 and later[0][1] > first[0][1]
-
-
-@settings(max_examples=25)
-@given(st.text(st.characters(categories=("L", "N", "P", "S")), min_size=1, max_size=20))
-def test_any_name_comes_back_from_the_sheet_and_is_no_formula(tmp_path_factory, name):
-    sheet = LabelSheet(tmp_path_factory.mktemp("labels") / "labels.csv")
-    kept, other = Label("0000000a-1", 2, normalize("NFC", name), 1.5, 2.25), Label("0000000a-1", None, "other", 3, 4)
-    sheet.add(kept), sheet.add(other), sheet.add(kept), sheet.remove(other)
-    assert sheet.read() == [kept] or name.startswith("'")
-    assert rows_of(sheet.path)[0]["event"][0] not in "=+-@"
-
-
-@pytest.mark.parametrize(
-    "typed",
-    ["stream,event,start,end,notes\n1,fall,1,2,dog\n", "Monday\nstream,event,start,end\n", "time,x\n1,2\n"],
-)
-def test_a_sheet_with_a_layout_of_its_own_is_left_alone(tmp_path, typed):
-    (path := tmp_path / "labels.csv").write_text(typed)
-    with pytest.raises(ValueError, match=r"labels\.csv"):
-        LabelSheet(path).add(Label("1", None, "fall", 5, 6))
-    assert path.read_text() == typed
-
-
-def test_train_finds_the_target_of_a_saved_label(walked, tmp_path):
-    LabelSheet(tmp_path / "labels.csv").add(Label(Selection(walked[0]).runs()[0].key, 1, "=1+1", 2, 3))
-    recordings = read_recordings([walked[0]], Config())
-    apply_labels(recordings, read_labels(tmp_path / "labels.csv"))
-    assert [stream.spans for stream in recordings.streams] == [[("=1+1", 2, 3)]]
-
-
-def test_typed_rows_are_kept_as_typed_and_a_failed_save_loses_nothing(tmp_path, monkeypatch):
-    (path := tmp_path / "labels.csv").write_text("stream,event,start,end\n1,fall,0:10,0:12\n")
-    LabelSheet(path).add(Label("1", None, "fall", 5, 6))
-    assert [row["start"] for row in rows_of(path)] == ["0:10", "5.000"]
-    saved = path.read_bytes()
-    monkeypatch.setattr(os, "fsync", Mock(side_effect=OSError("No space left on device")))
-    with pytest.raises(OSError, match="No space"):
-        LabelSheet(path).add(Label("1", None, "fall", 7, 8))
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [saved]

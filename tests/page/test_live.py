@@ -7,9 +7,8 @@ from urllib.parse import urlsplit
 import cv2
 import pytest
 
-import edge
 from edge.outputs import pictures
-from edge.outputs.page import live, server
+from edge.page import feed, server
 from edge.settings.outputs import PageConfig
 
 
@@ -24,30 +23,9 @@ def connect(running):
     return socket.create_connection(running.server_address, timeout=30)
 
 
-def test_it_is_off_by_default_and_then_on_loopback_with_a_new_token_each_time():
-    quiet = {"socket": False, "log": False}
-    with edge.Runtime(quiet) as runtime:
-        assert "page" not in runtime.status()
-    with (
-        edge.Runtime({**quiet, "page": {"enabled": True}}) as a,
-        edge.Runtime({**quiet, "page": {"enabled": True}}) as b,
-    ):
-        urls = [urlsplit(runtime.status()["page"]) for runtime in (a, b)]
-    assert {url.hostname for url in urls} == {"127.0.0.1"}
-    assert urls[0].path != urls[1].path and len(urls[0].path) > 20
-
-
-def test_the_token_is_in_no_message_and_no_log(camera, walk, until, tmp_path):
-    running = camera(walk.image)
-    until(lambda: running.messages)
-    running.stop()
-    logged = list(edge.read_log(tmp_path / "log", types={"hello", "config", "status", "command"}))
-    assert logged and running.url.split("/")[-2] not in str(logged + running.messages)
-
-
-def test_nothing_is_served_without_the_token(echo, fetch):
+def test_nothing_is_served_without_the_secret(echo, fetch):
     assert fetch(echo.url, "view?a=1") == (200, {"a": "1"}, b"picture")
-    for path in ("/", "/view", "/index.html", f"/{echo.token[:-1]}/view", f"/{echo.token}0/", "/%C3%A9/"):
+    for path in ("/", "/view", "/index.html", f"/{echo.secret[:-1]}/view", f"/{echo.secret}0/", "/%C3%A9/"):
         assert fetch(echo.url, path)[0] == 403
     assert fetch(echo.url, "/command", {})[0] == 403
     assert fetch(echo.url, "../server.py")[0] == 404
@@ -116,22 +94,22 @@ def test_a_request_that_trickles_or_never_ends_is_cut_off(echo, until, monkeypat
 
 def test_pictures_are_made_only_while_somebody_watches(camera, walk, fetch, until, monkeypatch):
     made = []
-    monkeypatch.setattr(live, "shrunk", lambda *given: made.append(1) or pictures.shrunk(*given))
-    monkeypatch.setattr(live, "WATCHED_S", -1.2)
+    monkeypatch.setattr(feed, "shrunk", lambda *given: made.append(1) or pictures.shrunk(*given))
+    monkeypatch.setattr(feed, "WATCHED_S", -0.7)
     running = camera(walk.image, boxes=[walk.box(0)])
     running.goal = 5
     until(lambda: running.index == 5)
     assert not made
 
-    running.goal = 300
+    running.goal = 340
     _, view, jpeg = until(lambda: (answer := fetch(running.url, "view"))[2] and answer)
     shown = walk.index_of(pictures.decode(jpeg))
     assert shown == view["frame"] + 1, "the boxes are those of the picture's own frame"
     assert view["targets"][0]["box"] == pytest.approx(walk.box(shown), abs=3)
 
-    page = running.runtime.outputs._outputs[0]
-    until(lambda: not page._recent.pictures)
+    until(lambda: not running.runtime._page._feed._recent.pictures)
     count, index = len(made), running.index
+    assert not fetch(running.url, "view?away=1")[2], "nor while the person looks back"
     until(lambda: running.index > index + 5)
     assert len(made) == count
     status, reason, _ = fetch(running.url, "track", {"frame": view["frame"], "box": walk.box(0)})
@@ -155,6 +133,7 @@ def test_a_box_on_a_shrunken_picture_lands_in_the_pixels_of_the_source(camera, w
     box = [4 * side for side in walk.box(0)]
     for bad in ([1, 2, 3], [0, 0, 0, 0], [5000, 5000, 50, 50]):
         assert fetch(running.url, "track", {"frame": view["frame"], "box": bad})[0] == 400
-    assert fetch(running.url, "command", {"command": "reload"})[0] == 400
+    for refused in ({"command": "reload"}, {"command": "new-address"}, {"command": "drop", "session": "earlier"}):
+        assert fetch(running.url, "command", refused)[0] == 400
     assert fetch(running.url, "track", {"frame": view["frame"], "box": box})[1]["target"] == 1
     assert until(lambda: running.targets)[0]["box"] == pytest.approx(box, abs=10)

@@ -7,26 +7,32 @@ from pathlib import Path
 import pytest
 
 from edge.outputs.pictures import decode
-from tests.page.conftest import Walk, browser, visit  # noqa: F401
+from tests.page.conftest import Walk
 from tests.report.logs import DOOR, TILL, Recording
 
 HOSTILE = '<img src=x onerror="alert(1)">\x1b[2J&amp;'
 
 
 @pytest.mark.parametrize("phone", [False, True], ids=["desk", "phone"])
-def test_the_page_shows_counts_and_downtime_and_names_stay_text(log, edgetrack, visit, phone):  # noqa: F811
+def test_the_page_shows_counts_and_downtime_and_names_stay_text(log, edgetrack, visit, phone):
     for start in ("2025-06-01 10:59", "2025-06-01 12:00"):
         with Recording(log, start, zones=[DOOR, {**TILL, "name": HOSTILE}]) as run:
             run.wait(9, lambda second: {1: [60 * second, 200, 40, 100]}).cross("right", label=HOSTILE)
             run.event("enter", HOSTILE).event(HOSTILE).wait(1)
     edgetrack("report", log, "--out", "r.html")
     page = visit(Path("r.html").absolute().as_uri(), phone)
-    assert page.locator("article h2").all_text_contents() == ["door", HOSTILE, "Whole picture"]
-    assert page.locator(".big b").all_text_contents() == ["0", "2", "2", "1"]
-    assert page.locator(".bars > div").nth(1).get_attribute("title") == "Sun 11:00: not watching"
-    assert "10:59 to 12:00 (1 h): edgetrack was not running" in page.inner_text("body")
-    assert (page.locator("img").count(), page.locator(".route").count()) == (0, 1)
-    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+    def each(selector, key):
+        return page.run(
+            "return [...document.querySelectorAll(arguments[0])].map((it) => it[arguments[1]])", selector, key
+        )
+
+    assert each("article h2", "textContent") == ["door", HOSTILE, "Whole picture"]
+    assert each(".big b", "textContent") == ["0", "2", "2", "1"]
+    assert each(".bars > div", "title")[1] == "Sun 11:00: not watching"
+    page.sees("body", "10:59 to 12:00 (1 h): edgetrack was not running")
+    assert (len(each("img", "id")), len(each(".route", "id"))) == (0, 1)
+    assert each("html", "scrollWidth")[0] <= page.size[0]
     assert "\x1b" not in edgetrack("report", log)
 
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 
+import msgspec
 import pytest
 
 import edge
@@ -182,6 +183,25 @@ def test_drawn_zones_belong_to_the_camera(home, monkeypatch, drawn_on, opened, f
     assert DrawnZonesFile(home / "door/z.json", drawn_on, "door").load() == [ZONE], "it has been given a name"
     assert DrawnZonesFile(home / "door/z.json", "rtsp://moved/live", "door").load() == [ZONE]
     assert "SECRET" not in (home / "z.json").read_text()
+
+
+def test_a_device_has_the_same_zones_by_number_and_by_id_and_loses_none(home, monkeypatch):
+    by_id, other = "/dev/v4l/by-id/usb-cam", msgspec.structs.replace(ZONE, name="other")
+    links, realpath = {by_id: "/dev/video0"}, os.path.realpath
+    monkeypatch.setattr(os.path, "realpath", lambda path, **how: links.get(path) or realpath(path, **how))
+
+    def zones(source):
+        return DrawnZonesFile(home / "z.json", source, None)
+
+    zones("/dev/video0").save([ZONE])
+    assert (zones(by_id).load(), zones("/dev/video2").load()) == ([ZONE], [])
+    zones(by_id).save([ZONE, other])
+    links.clear()  # it is unplugged
+    assert zones("/dev/video0").load() == zones(by_id).load() == [ZONE, other]
+    zones("/dev/video2").save([other])
+    links[by_id] = "/dev/video2"  # the numbers have changed
+    zones(by_id).save([ZONE])
+    assert (zones(by_id).load(), zones("/dev/video2").load()) == ([ZONE], [other])
 
 
 def test_the_zones_of_version_0_1_stay_with_their_cameras(home):

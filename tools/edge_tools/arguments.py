@@ -3,6 +3,7 @@
 import argparse
 import math
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edge.errors import InputError
@@ -10,6 +11,7 @@ from edge.places import camera_name
 
 if TYPE_CHECKING:
     from edge.client import Client
+    from edge.config import Config
 
 
 def box(text: str) -> list[float]:
@@ -29,6 +31,12 @@ def add_camera(parser: argparse._ActionsContainer, purpose: str = "one of severa
 def add_socket(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--socket", metavar="PATH", help="by default the user's, else the service's")
     add_camera(parser)
+
+
+def logged_by(config: "Config", args: argparse.Namespace, given: list[Path]) -> list[Path]:
+    """The logs that were given, or else the config's own. In that case its camera is meant too."""
+    args.camera = args.camera or (None if given else config.camera.name)
+    return given or ([Path(config.log)] if isinstance(config.log, str) else [])
 
 
 def connect(args: argparse.Namespace, reconnect: bool) -> "Client":

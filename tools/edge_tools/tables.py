@@ -148,6 +148,11 @@ class Table:
             raise self.error(line, f"the date {date[:40]!r} could mean more than one day; write YYYY-MM-DD")
         return 0.0
 
+    @property
+    def layout(self) -> tuple[int, str, bool]:
+        """The header's line, the separator, and whether the numbers read so far have a decimal comma."""
+        return self._header_line, self._separator, bool(self._comma_at)
+
     def is_renamed(self, column: str) -> bool:
         return column not in self._header
 

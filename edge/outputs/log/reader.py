@@ -69,7 +69,7 @@ def read_messages(
                     elif topic == "steps":
                         steps = _decode_steps(content) if content.startswith(b"{") else _unpack_steps(content)
                     elif topic == "idle":
-                        yield from (frame for frame in _expand(content) if start <= frame["time"] <= end)
+                        yield from (frame for frame in idle_frames(content) if start <= frame["time"] <= end)
                     elif topic not in ("hello", "config"):
                         yield _decode(content)
                     elif said.get(topic) != content:
@@ -168,7 +168,7 @@ def _load(segment: Segment, on_damage: OnDamage) -> bytes | None:
     return None
 
 
-def _expand(content: bytes) -> Iterator[Message]:
+def idle_frames(content: bytes) -> Iterator[Message]:
     idle = _decode(content)
     first = idle["first"]
     yield dict(first)

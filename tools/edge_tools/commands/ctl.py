@@ -1,17 +1,23 @@
 """`edgetrack ctl`: one command to a running edgetrack."""
 
 import argparse
+import io
 import math
+import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import msgspec
 
 from edge.errors import InputError
 from edge.files import write_atomically
 from edge.messages import Message, marked, reply
+from edge.settings.outputs import LOOPBACK
 from edge_tools import arguments, snapshots
 from edge_tools.narrator import describe_counts, describe_mark, describe_reload, describe_target, printable
+
+LIGHT_ON_DARK, PLAIN = "\x1b[97;40m", "\x1b[0m"  # the code's light squares are drawn, whatever the terminal's colours
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     unmark("--run", type=str.lower, metavar="N", help="of an earlier run in this log")
     add("acquire", "switch picking up new targets off or on")("switch", type=str.lower, choices=("on", "off"))
     add("snapshot", "save the current picture, with the targets' boxes")("file", type=Path, metavar="FILE.jpg")
-    add("status", "show the run, its targets and its problems")
+    status = add("status", "show the run, its targets, its problems and the page's address")
+    status("--qr", action="store_true", help="also show the page's address as a QR code, for a phone")
+    add("new-address", "replace the secret in the page's address, which locks out all who know the old one")
     add("reload", "read the config's zones and models again, keeping the tracks")
 
 
@@ -63,7 +71,21 @@ def run(args: argparse.Namespace) -> int:
         print(msgspec.json.encode(answer).decode())
     else:
         print(*map(printable, _in_words(args, answer)), sep="\n")
+        if getattr(args, "qr", False):
+            _show_qr(answer.get("page"))
     return 0
+
+
+def _show_qr(url: str | None) -> None:
+    import segno
+
+    if not url:
+        raise InputError("the page is off: put enabled = true under [page] in the config, or run with --view")
+    segno.make(url, micro=False).terminal(drawn := io.StringIO(), compact=True)
+    for line in drawn.getvalue().splitlines():
+        print(f"{LIGHT_ON_DARK}{line}{PLAIN}" if sys.stdout.isatty() else line)
+    if urlsplit(url).hostname in LOOPBACK:
+        print('Only this machine can open it. For a phone, put address = "0.0.0.0" under [page] in the config.')
 
 
 def _snapshot(args: argparse.Namespace) -> int:
@@ -118,6 +140,8 @@ def _in_words(args: argparse.Namespace, answer: Message) -> list[str]:
             return [f"Took back the mark {describe_mark(answer['unmarked'])}"]
         case "acquire":
             return [f"Pick-up is {args.switch}" + ", until it is switched on or a restart" * (args.switch == "off")]
+        case "new-address":
+            return [f"The old address no longer works. The page is now at {answer['page']}"]
         case "reload":
             return [describe_reload(answer)]
     speed = "{fps} a second, {frame_ms} ms each, {dropped} dropped, {unlogged} messages not logged"

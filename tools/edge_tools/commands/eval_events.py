@@ -15,7 +15,7 @@ from edge.files import refuse_to_overwrite, replacing
 from edge_tools.narrator import printable
 from edge_tools.tables import as_text
 from edge_tools.training import arguments, entries, report
-from edge_tools.training.labels import apply_labels, read_labels
+from edge_tools.training.labels import apply_labels
 from edge_tools.training.measures import Measures, Scored
 from edge_tools.training.recordings import read_recordings
 from edge_tools.training.streams import Label, Recordings
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, labelling = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     add("model", type=Path, metavar="MODEL")
     arguments.add_data(parser)
-    labelling("--labels", type=Path, metavar="FILE", help="as for train; a zone's model needs none")
+    labelling("--labels", type=Path, action="append", metavar="FILE", help="as for train; a zone's model needs none")
     labelling("--marks", action="store_true", help="use the marks in the log")
     add("--event", metavar="NAME", help="only this one of the model's events")
     add("--scores", type=Path, metavar="FILE", help="write stream,time,score for every step")
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         refuse_to_overwrite(output, [args.model, *arguments.files_read(args, config)])
     if args.plot and args.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot writes .png, .svg or .pdf, not {args.plot.name}")
-    labels = read_labels(args.labels) if args.labels else []
+    labels = arguments.labels(args)
     recordings = read_recordings(args.data, config, model.inputs, model.size)
     scores, results = {}, []
     for event, name in _pair(model, recordings, labels, args):

@@ -25,7 +25,7 @@ from edge.places import find_log
 from edge.sources import VIDEO_SUFFIXES
 from edge_tools import arguments
 from edge_tools.narrator import printable
-from edge_tools.replay.changes import compare, describe
+from edge_tools.replay.changes import changes_of, describe
 from edge_tools.replay.period import add_period, period
 from edge_tools.replay.report import report, title
 from edge_tools.replay.selection import ALWAYS, Run, Selection
@@ -33,7 +33,9 @@ from edge_tools.replay.summary import Summary
 from edge_tools.replay.wording import counted
 
 if TYPE_CHECKING:
+    from edge.settings.outputs import PageConfig
     from edge_tools.replay.rerun import Rerun
+    from edge_tools.replay.viewer import Viewer
 
 # What needs a kernel, a Unix socket or OpenCV is imported where it is used.
 
@@ -60,25 +62,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", dest="models", action="append", default=[], metavar="FILE", help="what if: this event model")
     add("--speed", type=_speed, default=1.0, metavar="N|max", help="of --socket; 1 is real time")
     add("--source", type=Path, metavar="VIDEO", help="what the run was made from, if it has moved")
-    add("--labels", type=Path, default=Path("labels.csv"), metavar="FILE", help="where --view saves (labels.csv)")
+    add("--labels", type=Path, metavar="FILE", help="where --view saves (labels.csv in the log folder)")
 
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    log, rerun = _what_if(args) if args.models or args.config else (args.log, None)
+    log, page, rerun = _what_if(args) if args.models or args.config else (args.log, None, None)
     tables = args.csv or args.parquet
     summarise = not (tables or args.json or args.video or args.socket or args.view)
     part = args.board, args.camera, args.run, (args.start, args.end), args.event, period(args.since, args.until)
     selection = Selection(log or find_log(args.camera), *part)
-    runs = replace(selection, dated=bool(summarise or tables)).runs()
+    runs = replace(selection, dated=bool(summarise or tables or args.view)).runs()
     if summarise:
         for at, one in enumerate(runs):
             _say([""] * bool(at) + list(_changes(one, rerun(one)) if rerun else report(one, Summary.of(one))))
         return 0
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the socket and scratch files are removed
     with TemporaryDirectory(prefix="edgetrack-") as scratch:
-        if rerun:
-            runs = [rerun(one).as_log(Path(scratch, one.full_key)) for one in runs]
+        logged, reruns = runs, [rerun(one) for one in runs] if rerun else []
+        if reruns:
+            runs = [again.as_log(Path(scratch, one.full_key)) for one, again in zip(logged, reruns, strict=True)]
         if tables or args.video:
             _export(args, selection.path, runs)
         if args.json:
@@ -88,7 +91,17 @@ def run(args: argparse.Namespace) -> int:
 
             serve(args.socket, runs, args.speed, _warn)
         if args.view:
-            _view(args, (lambda: runs) if rerun or args.event or selection.period != ALWAYS else selection.runs)
+            from edge_tools.replay.run_view import Original
+            from edge_tools.replay.viewer import Viewer
+
+            originals = {
+                one.full_key: Original(one, changes_of(one, made.between(*ALWAYS, {"event"}), again.kept))
+                for one, made, again in zip(logged, runs, reruns, strict=False)
+            }
+            is_fixed = rerun or args.event or selection.period != ALWAYS
+            _view(
+                Viewer(runs, (lambda: runs) if is_fixed else selection.runs, args.source, args.labels, page, originals)
+            )
     return 0
 
 
@@ -106,7 +119,7 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError("--csv and --parquet name the same file")
 
 
-def _what_if(args: argparse.Namespace) -> tuple[Path | None, Callable[[Run], Rerun]]:
+def _what_if(args: argparse.Namespace) -> tuple[Path | None, PageConfig, Callable[[Run], Rerun]]:
     from edge.config import load_config
     from edge.events.model import load_model
     from edge_tools.replay.rerun import Rerun
@@ -114,36 +127,37 @@ def _what_if(args: argparse.Namespace) -> tuple[Path | None, Callable[[Run], Rer
     config = load_config(args.config)
     args.models = args.models or list(config.models)
     zones, models = config.zones if args.config else None, [load_model(path) for path in args.models]
-    args.camera = args.camera or (None if args.log else config.camera.name)
-    log = args.log or (Path(config.log) if isinstance(config.log, str) else None)
-    return log, lambda one: Rerun(one, zones, models, _warn)
+    logs = arguments.logged_by(config, args, [args.log] if args.log else [])
+    return logs[0] if logs else None, config.page, lambda one: Rerun(one, zones, models, _warn)
 
 
 def _changes(one: Run, rerun: Rerun) -> Iterable[str]:
-    logged, again = Summary(), Summary()
-    logged.add(one.between(-math.inf, one.spans[-1][1], {"hello", "event"}))
-    again.add(message for message in rerun if message["type"] == "event")
-    redone = [[event for event in side.episodes if event.name not in rerun.kept] for side in (logged, again)]
+    logged = Summary()
+    logged.add(one.between(-math.inf, one.spans[-1][1], {"hello"}))
     yield title(one, logged)
-    yield from describe([c for c in compare(*redone) if any(start <= c.time <= end for start, end in one.spans)])
+    yield from describe(changes_of(one, rerun, rerun.kept))
     if rerun.kept:
         yield f"  not run again, for want of a --model: {', '.join(sorted(rerun.kept))}"
 
 
 def _export(args: argparse.Namespace, log: Path, runs: list[Run]) -> None:
+    from edge_tools.replay.labels import NAME, sheet_of
     from edge_tools.replay.sheet import write_csv, write_parquet
 
     sources = [hello["source"] for one in runs for hello in one.messages({"hello"})]
+    sources += [one.heading().get("config", {}).get("source_file", {}).get("path") for one in runs]
+    sheets = [args.labels, NAME, *log.rglob(NAME), *map(sheet_of, runs)]
     for output in (args.csv, args.parquet, args.video):
-        refuse_to_overwrite(output, [log, args.config, args.source, args.labels, *args.models, *sources])
+        refuse_to_overwrite(output, [log, args.config, args.source, *sheets, *args.models, *sources])
     for path, write in ((args.parquet, write_parquet), (args.csv, write_csv)):
         if path:
             print(f"Wrote {counted(write(path, runs, _warn), 'row')} to {path}", file=sys.stderr)
     if args.video:
-        from edge_tools.replay.footage import Footage
+        from edge.history.footage import Footage, runs_made_from
         from edge_tools.replay.movie import write_video
 
-        count = write_video(args.video, ((one, Footage(one, args.source)) for one in runs), _warn)
+        given = dict.fromkeys(runs_made_from(args.source, runs), args.source) if args.source else {}
+        count = write_video(args.video, ((one, Footage(one, given.get(one.full_key))) for one in runs), _warn)
         print(f"Wrote {counted(count, 'picture')} to {args.video}", file=sys.stderr)
 
 
@@ -155,10 +169,8 @@ def _print_json(runs: list[Run]) -> None:
             sys.stdout.buffer.write(lines(batch))
 
 
-def _view(args: argparse.Namespace, list_runs: Callable[[], list[Run]]) -> None:
-    from edge_tools.replay.viewer import Viewer
-
-    with closing(Viewer(list_runs, args.source, args.labels)) as viewer, suppress(KeyboardInterrupt):
+def _view(viewer: Viewer) -> None:
+    with closing(viewer), suppress(KeyboardInterrupt):
         print(f"Page: {viewer.url}\nCtrl-C ends it.", file=sys.stderr, flush=True)
         while True:
             sleep(3600)

@@ -38,8 +38,7 @@ def run(args: argparse.Namespace) -> int:
 
         config = load_config(args.config)
         what_if = WhatIf(config.zones, tuple(map(load_model, config.models)))
-        args.camera = args.camera or (None if logs else config.camera.name)
-        logs = logs or ([Path(config.log)] if isinstance(config.log, str) else [])
+        logs = arguments.logged_by(config, args, logs)
     logs = logs or [find_log(args.camera)]
     if args.out:
         _check_output(args.out, [*logs, args.config])

@@ -56,8 +56,8 @@ def run(args: argparse.Namespace) -> int:
         try:
             for output in filter(None, (lines, progress)):
                 runtime.outputs.add(output)
-            if page := runtime.outputs.places().get("page"):
-                shown = args.view or sys.stderr.isatty()  # the address holds the token, so not into a journal
+            if page := runtime.status().get("page"):
+                shown = args.view or sys.stderr.isatty()  # the address holds the secret, so not into a journal
                 print(f"Page: {page if shown else 'see edgetrack ctl status'}", file=sys.stderr, flush=True)
             notifier.ready()
             reloading = None

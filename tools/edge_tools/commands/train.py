@@ -13,7 +13,7 @@ from edge.files import refuse_to_overwrite, replacing
 from edge.settings.zones import Zone
 from edge_tools.narrator import printable
 from edge_tools.training import arguments, entries, report
-from edge_tools.training.labels import apply_labels, read_labels
+from edge_tools.training.labels import apply_labels
 from edge_tools.training.measures import Measures
 from edge_tools.training.recordings import read_recordings
 from edge_tools.training.streams import Label, Recordings
@@ -26,7 +26,9 @@ LEAD_S = 2.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_data(parser)
     add, labelling = parser.add_argument, parser.add_mutually_exclusive_group(required=True).add_argument
-    labelling("--labels", type=Path, metavar="FILE", help="a CSV with the columns stream, event, start, end")
+    labelling(
+        "--labels", type=Path, action="append", metavar="FILE", help="a CSV of stream, event, start, end; may repeat"
+    )
     labelling("--marks", action="store_true", help="use the marks that `ctl mark` put into the log")
     labelling("--zone", metavar="NAME", help="learn the seconds before each entry into this zone")
     add("--out", type=Path, required=True, metavar="MODEL", help="the model file to write")
@@ -46,9 +48,9 @@ def run(args: argparse.Namespace) -> int:
     config = arguments.configure(args)
     if args.lead and not args.zone:
         raise InputError("--lead goes with --zone")
-    labels = read_labels(args.labels) if args.labels else []
+    labels = arguments.labels(args)
     if args.labels and not labels:
-        raise InputError(f"{args.labels} has no labels under its header")
+        raise InputError(f"{args.labels[0]} has no labels under its header")
     refuse_to_overwrite(args.out, arguments.files_read(args, config))
     with replacing(args.out) as scratch:
         inputs = args.channels and list(dict.fromkeys(name.strip().lower() for name in args.channels.split(",")))

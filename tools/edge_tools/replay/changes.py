@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from edge_tools.replay.summary import Episode
+from edge.messages import Message
+from edge_tools.replay.selection import Run
+from edge_tools.replay.summary import Episode, Summary
 from edge_tools.replay.wording import clock, counted
 
 SAME_WITHIN_S = 2.0  # two alerts of one name and target are the same event if they overlap, or nearly
@@ -31,6 +33,15 @@ def compare(logged: Iterable[Episode], again: Iterable[Episode]) -> list[Change]
             if episode.fired is not None:
                 alerts[episode.name, episode.target][side].append(episode)
     return sorted((change for pair in alerts.values() for change in _pair_off(*pair)), key=lambda change: change.time)
+
+
+def changes_of(run: Run, again: Iterable[Message], kept: Collection[str]) -> list[Change]:
+    """In the chosen part of a run. `kept` names the events that were not run again, once `again` has been read."""
+    sides = Summary(), Summary()
+    sides[0].add(run.between(-math.inf, run.spans[-1][1], {"event"}))
+    sides[1].add(message for message in again if message["type"] == "event")
+    redone = [[event for event in side.episodes if event.name not in kept] for side in sides]
+    return [change for change in compare(*redone) if any(start <= change.time <= end for start, end in run.spans)]
 
 
 def describe(changes: list[Change]) -> Iterator[str]:

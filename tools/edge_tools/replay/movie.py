@@ -14,12 +14,12 @@ import numpy as np
 from edge.errors import InputError
 from edge.files import replacing
 from edge.geometry import Image
+from edge.history.footage import Footage
 from edge.messages import Message
 from edge.outputs.log.reader import OnDamage
-from edge.outputs.page.view import view_of
 from edge.outputs.pictures import shrunk
+from edge.page.view import view_of
 from edge_tools.narrator import event_name
-from edge_tools.replay.footage import Footage
 from edge_tools.replay.selection import Run
 from edge_tools.replay.wording import clock, with_progress
 
@@ -79,7 +79,7 @@ def _pictures(run: Run, footage: Footage, on_damage: OnDamage) -> Iterator[tuple
         if message["type"] == "hello":
             hello = message
         elif (image := footage.image(message)) is not None:
-            yield message["time"], draw(shrunk(image, LONGEST_SIDE_PX), view_of(hello, message, {}, ()))
+            yield message["time"], draw(shrunk(image, LONGEST_SIDE_PX), view_of(hello, message, {}))
 
 
 def draw(image: Image, view: Message) -> Image:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any
 
+from edge.history.wall import WallClock
 from edge_tools.replay.period import local
 from edge_tools.replay.selection import ALWAYS, Run
 from edge_tools.replay.summary import Episode, Summary, Track
-from edge_tools.replay.wall import WallClock
 from edge_tools.replay.wording import clock, counted
 
 LISTED = 10  # of each kind, unless a part of the run was chosen

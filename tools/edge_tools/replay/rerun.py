@@ -33,6 +33,7 @@ class Rerun:
         self._monitor = Monitor(zones or (), models)
         self._hello: Message = {}
         self._settings: Message = {}
+        self._about_source: Message = {}
         self._wall_zero: float | None = None
         self._shift = 0  # events gained less events lost, by which every later `seq` moves
         self.kept: set[str] = set()  # the names of logged events that are not run again
@@ -54,7 +55,7 @@ class Rerun:
         try:
             for message in self:
                 if message["type"] == "hello":
-                    writer.head(message, {"config": self._settings})
+                    writer.head(message, {"config": self._settings, **self._about_source})
                 else:
                     writer.publish([message], None)
                 while writer.congested:
@@ -125,6 +126,7 @@ class Rerun:
         if self._models and logged["steps"]["version"] != STEP_VERSION:
             raise InputError(f"run {self._run.number} logged steps of another version, which no model can run on")
         self._settings = logged["config"]
+        self._about_source = {key: value for key, value in logged.items() if key == "source_file"}
         zones = msgspec.convert(self._settings["zones"], list[Zone])
         if self._zones is not None:  # as on the board, zones drawn on the page are added to the config's
             drawn = [zone for zone in zones if zone.name in logged.get("drawn", ())]

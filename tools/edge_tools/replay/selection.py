@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from edge.errors import InputError
+from edge.history.wall import WallClock, read_clock, reconciled
 from edge.messages import EVENT_TYPES, Message
 from edge.outputs import log
 from edge.outputs.log.reader import PUBLISHED, OnDamage, ignore
 from edge_tools.narrator import event_name
 from edge_tools.replay.period import local
-from edge_tools.replay.wall import WallClock, read_clock, reconciled
 from edge_tools.replay.wording import clock
 
 AROUND_EVENT_S = 5.0

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from edge.history.notes import PAUSE_S
 from edge.messages import Message, kind_of
 from edge.outputs.log import Damage
 from edge.outputs.log.unmarks import Unmarks
 from edge_tools.narrator import event_name
 from edge_tools.replay.selection import Run, Span
 from edge_tools.replay.wording import with_progress
-
-PAUSE_S = 2.0  # this long without a frame is a gap
 
 
 @dataclass(slots=True)

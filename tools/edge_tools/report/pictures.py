@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 
 from edge.geometry import Image
+from edge.history.footage import Footage
 from edge.outputs.log import first_time
 from edge.outputs.pictures import decode, encode, shrunk
-from edge_tools.replay.footage import Footage
 from edge_tools.replay.selection import Run
-from edge_tools.replay.viewer import PICTURE_LASTS_S
 from edge_tools.report.board import Board, Scene, Sighting
 from edge_tools.report.traffic import HEAT_CELLS, Traffic
 
@@ -60,7 +59,7 @@ class Album:
         with suppress(ValueError):  # a picture that cannot be decoded is no picture
             if footage.whole:
                 return next(map(footage.image, run.between(time, time, {"frame"})), None)
-            if (found := footage.from_clips(time + 1e-6)) and time - found[0] < PICTURE_LASTS_S:
+            if found := footage.from_clips(time + 1e-6):
                 return decode(found[1])
         return None
 

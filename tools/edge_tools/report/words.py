@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
 
+from edge.history.wall import is_file
 from edge_tools.replay.selection import Run, Span
-from edge_tools.replay.wall import is_file
 from edge_tools.replay.wording import clock, counted
 from edge_tools.report.board import CAUSES, Outage, Sighting
 from edge_tools.report.calendar import by_day

@@ -11,8 +11,8 @@ import numpy as np
 
 from edge.errors import InputError
 from edge.sources import VIDEO_SUFFIXES, Source
-from edge.sources.folder import SUFFIXES as IMAGES
 from edge.sources.folder import Folder
+from edge.sources.image_names import SUFFIXES as IMAGES
 from edge.sources.video import Video
 from edge_tools.tracking.truth import TABLES, Boxes, read_truth
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from edge.config import Config, load_config
 from edge_tools import arguments
+from edge_tools.training.labels import read_labels
+from edge_tools.training.streams import Label
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +25,13 @@ def configure(args: argparse.Namespace) -> Config:
     return load_config(args.config, {key: value for key, value in flags.items() if value})
 
 
+def labels(args: argparse.Namespace) -> list[Label]:
+    return [label for path in dict.fromkeys(args.labels or ()) for label in read_labels(path)]
+
+
 def files_read(args: argparse.Namespace, config: Config) -> list[Path | str | None]:
     inside = [file for path in args.data if path.is_dir() for file in path.iterdir() if file.suffix != ".json"]
-    return [*args.data, *inside, args.labels, args.config, config.acquire.method]
+    return [*args.data, *inside, *(args.labels or ()), args.config, config.acquire.method]
 
 
 def positive(text: str) -> float:

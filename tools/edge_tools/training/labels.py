@@ -1,6 +1,7 @@
 """Label sheets and marks, and finding the stream that each one means."""
 
 import logging
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from datetime import datetime
 from difflib import get_close_matches
@@ -11,16 +12,28 @@ import numpy as np
 from edge.errors import InputError
 from edge.events.channels import is_boxed
 from edge_tools.dates import DATED_S, DAY_S
-from edge_tools.tables import Table, text
+from edge_tools.tables import MAX_LINE_CHARACTERS, Table, text
 from edge_tools.training.streams import Label, Recordings, Span, Stream, within
 
 MAX_LABELS = 100_000
 MAX_NAME = 100
+NEEDED_COLUMNS = ("event", "start", "end")
 
 
 def read_labels(path: Path) -> list[Label]:
-    table = Table(path, ["event", "start", "end"])
-    labels: list[Label] = []
+    return list(labels_by_line(Table(path, NEEDED_COLUMNS)).values()) if is_filled(path) else []
+
+
+def is_filled(path: Path) -> bool:
+    """A sheet with nothing in it, not even a header, is a sheet with no labels."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file")
+    with path.open("rb") as file:
+        return bool(file.read(MAX_LINE_CHARACTERS).removeprefix(BOM_UTF8).strip(b" \t\r\n,;"))
+
+
+def labels_by_line(table: Table) -> dict[int, Label]:
+    labels: dict[int, Label] = {}
     for line, cells in table:
         row = dict(zip(table.columns, cells, strict=True))
         event = text(row["event"])
@@ -36,7 +49,9 @@ def read_labels(path: Path) -> list[Label]:
             raise table.error(line, f"the end, {end:g} s, must come after the start, {start:g} s")
         if len(labels) == MAX_LABELS:
             raise table.error(line, f"that is over the limit of {MAX_LABELS} labels")
-        labels.append(Label(text(row.get("stream", "")), event, start, end, f"{path}, line {line}", is_clock, day))
+        labels[line] = Label(
+            text(row.get("stream", "")), event, start, end, f"{table.path}, line {line}", is_clock, day
+        )
     return labels
 
 

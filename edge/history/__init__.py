@@ -1,0 +1,1 @@
+"""Looking back at a log: what happened, at what time of day, and how it looked."""
