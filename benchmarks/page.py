@@ -22,6 +22,7 @@ import edge
 from benchmarks import replay
 from edge import places
 from edge.config import load_config
+from edge.outputs.log import find_runs
 from edge.sources.demo import Scene
 
 FRAMES = 150
@@ -100,8 +101,9 @@ def measure_history(day: Path, log: Path) -> None:
             pass
 
     def play() -> None:
+        run = find_runs([log])[0].full_key
         for step in range(100):
-            assert ask(f"moment?run={places.board_id()}-1&time={40_000 + step / 10}")["targets"]
+            assert ask(f"moment?run={run}&time={40_000 + step / 10}")["targets"]
 
     tasks = {
         "nobody watching": lambda: time.sleep(5),
@@ -120,7 +122,8 @@ def measure_history(day: Path, log: Path) -> None:
             took_s, times_ms = time.perf_counter() - began, [1e3 * took for took in frame_s[first:]]
             frame = f"a frame {statistics.median(times_ms):.2f} ms, at worst {max(times_ms):.1f}"
             reader = runtime._page._archive._process
-            memory = f"service {memory_mb('self', 'VmRSS'):.0f} MB, reader {reader and memory_mb(reader.pid, 'VmHWM') or 0:.0f} MB"
+            reader_mb = memory_mb(reader.pid, "VmHWM") if reader else 0
+            memory = f"service {memory_mb('self', 'VmRSS'):.0f} MB, reader {reader_mb:.0f} MB"
             print(f"  {name:22}{took_s:6.2f} s; {frame}; {memory}", flush=True)
         stopping.set()
         feeding.join()

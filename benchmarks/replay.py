@@ -88,8 +88,11 @@ def measure_view(log: Path, hours: float) -> None:
         try:
             url = re.search(r"http://\S+", process.stderr.readline())[0]
 
+            with urlopen(f"{url}about") as about:
+                key = json.loads(about.readline())["run"]
+
             def ask(path: str) -> dict:
-                with urlopen(f"{url}{path}&run={BOARD}-1") as response:
+                with urlopen(f"{url}{path}&run={key}") as response:
                     return json.loads(response.readline())
 
             ask("overview?")

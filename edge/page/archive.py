@@ -41,7 +41,8 @@ class Archive:
 
     def history(self, query: dict[str, Any]) -> Answer:
         search = Search.of(query)
-        batches = self._searches.pop(search, None) or history(self._runs(), _notes_of, self._running)
+        runs = [run for run in self._runs() if run.name.number <= search.before_run]
+        batches = self._searches.pop(search, None) or history(runs, _notes_of, self._running)
         page = search.page(batches)
         if page["before"] and not search.recent:
             _remember(self._searches, search.after(page["before"]), batches, KEPT_SEARCHES)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from edge.history.entries import Position
+from edge.history.entries import AFTER_ALL, Position
 from edge.messages import Message
 from edge.page.server import Answer
 
@@ -54,7 +54,7 @@ class Today:
     def _read_earlier(self) -> None:
         assert self._history
         self._earlier, oldest = Tally(), time.time() - KEPT_S
-        before: Position | None = self._run_number, -1
+        before: Position | None = self._run_number - 1, AFTER_ALL
         try:
             while before:
                 page, _ = self._history({"kind": "event", "before_run": before[0], "before_seq": before[1]})

@@ -56,6 +56,10 @@ class ChosenTrack(Track):
         elif is_deserted(self) and self.time - self.seen_at > forget_s:
             self.state = State.LEFT
 
+    def could_be_picked_up(self, forget_s: float) -> bool:
+        """By motion or a detector. A box on mere background could not, and would only hide what passes through it."""
+        return (self.stood_out or self.hits > 1) and self.time - self.seen_at <= forget_s
+
     def rescale(self, x_factor: float, y_factor: float) -> None:
         self.follower = None  # the recovery rescales it
         super().rescale(x_factor, y_factor)

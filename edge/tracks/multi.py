@@ -191,7 +191,7 @@ class MultiTracker:
         for track in self._roster.tracks:
             if isinstance(track, ChosenTrack):
                 track.settle(self._forget_s)
-                if track.id in self._roster.dropped and track.time - track.seen_at > self._forget_s:
+                if track.id in self._roster.dropped and not track.could_be_picked_up(self._forget_s):
                     track.state = State.ENDED
             else:
                 track.commit(workspace)

@@ -105,10 +105,10 @@ def replay(capfd, tmp_path, monkeypatch):
 def launch(tmp_path):
     """Starts an edgetrack command, and gives the process and the line's match once it has printed `ready`."""
     processes = []
-    environment = {**os.environ, "XDG_STATE_HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
 
     def start(*arguments, ready=r"http://\S+"):
         command = [sys.executable, "-m", "edge_tools", *map(str, arguments)]
+        environment = {**os.environ, "XDG_RUNTIME_DIR": str(tmp_path)}
         process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=tmp_path, env=environment)
         processes.append(process)
         said = ""
@@ -211,3 +211,4 @@ def camera(tmp_path):
 def own_state(tmp_path, monkeypatch):
     """The page keeps its address there."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    monkeypatch.delenv("JOURNAL_STREAM", raising=False)

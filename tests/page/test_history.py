@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import edge
 from edge.history import search
 from edge.history.entries import history
 from edge.history.footage import Footage
@@ -22,7 +23,7 @@ from edge.outputs.log import find_runs, layout, writer
 from edge.page import archive_client
 from edge.page.archive import Archive
 from tests.report.logs import Recording, unix
-from tests.runtime.rig import segments
+from tests.runtime.rig import ROOT, segments
 
 
 def zero_out(path, start_s, end_s):
@@ -182,3 +183,13 @@ def test_today_s_counts_take_in_earlier_runs_and_leave_out_yesterday(camera, wal
     until(lambda: live.messages)
     view = until(lambda: (view := fetch(live.url, f"view?midnight={midnight}")[1])["is_counted"] and view)
     assert view["counts"] == {"door": {"left": 1, "right": 1}, "till": {"enter": 2}}
+
+
+@pytest.mark.parametrize("version", ["version-1", "version-2"])
+def test_a_log_of_each_released_format_has_its_history_and_plays(version):
+    log = ROOT / "tests/runtime" / version / "log"
+    said = [it for it in edge.read_log(log, types={"event", "mark"}) if it.get("phase") != "end"]
+    entries = [entry for entry in reversed(entries_of(log)) if entry["kind"] in ("event", "mark")]
+    assert said and [entry["name"] for entry in entries] == [message["name"] for message in said]
+    assert all(entry["wall"] > unix("2020-01-01") for entry in entries)
+    assert Playback(Footage(find_runs([log])[0]), 960).at(entries[0]["time"]).frames[-1]["targets"]

@@ -1,12 +1,15 @@
 """The live page's server, as any client on the network meets it."""
 
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from itertools import count
 from urllib.parse import urlsplit
 
 import cv2
 import pytest
 
+import edge
 from edge.outputs import pictures
 from edge.page import feed, server
 from edge.settings.outputs import PageConfig
@@ -108,10 +111,10 @@ def test_pictures_are_made_only_while_somebody_watches(camera, walk, fetch, unti
     assert view["targets"][0]["box"] == pytest.approx(walk.box(shown), abs=3)
 
     until(lambda: not running.runtime._page._feed._recent.pictures)
-    count, index = len(made), running.index
+    so_far, index = len(made), running.index
     assert not fetch(running.url, "view?away=1")[2], "nor while the person looks back"
     until(lambda: running.index > index + 5)
-    assert len(made) == count
+    assert len(made) == so_far
     status, reason, _ = fetch(running.url, "track", {"frame": view["frame"], "box": walk.box(0)})
     assert (status, reason) == (400, "that picture is too old by now; drag again")
 
@@ -137,3 +140,19 @@ def test_a_box_on_a_shrunken_picture_lands_in_the_pixels_of_the_source(camera, w
         assert fetch(running.url, "command", refused)[0] == 400
     assert fetch(running.url, "track", {"frame": view["frame"], "box": box})[1]["target"] == 1
     assert until(lambda: running.targets)[0]["box"] == pytest.approx(box, abs=10)
+
+
+def test_it_tells_what_the_detector_saw_and_why_each_target_is_followed(walk, fetch, until):
+    config = {"socket": False, "log": False, "page": {"enabled": True}, "boxes": [[300, 40, 40, 40]]}
+    detections = [[*walk.box(0), 0.9, "person"], [200, 60, 30, 60, 0.3, "dog"]]
+    with edge.Runtime(config) as runtime, ThreadPoolExecutor(1) as browser:
+        asking, times = browser.submit(until, lambda: fetch(runtime.status()["page"], "view")[1].get("sight")), count()
+        until(lambda: runtime.step(walk.image(0), next(times) / 30, detections) and asking.done())
+        view = fetch(runtime.status()["page"], "view")[1]
+    assert asking.result()["detections"] == [[walk.box(0), 0.9, "person"], [[200, 60, 30, 60], 0.3, "dog"]]
+    assert view["origins"] == {"1": "chosen", "2": "detector"}
+
+
+def test_the_address_is_not_printed_into_the_journal(launch, monkeypatch):
+    monkeypatch.setenv("JOURNAL_STREAM", "8:1")
+    assert launch("run", "demo", "--view", "--socket", "off", ready=r"Page: .*")[1] == "Page: see edgetrack ctl status"

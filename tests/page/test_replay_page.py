@@ -235,7 +235,9 @@ def test_what_if_marks_what_is_new_gone_earlier_and_later_and_obeys_the_page_s_a
 
 def test_a_new_run_is_listed_and_a_deleted_one_is_said_to_be(view, walk, tmp_path):
     walk.record(tmp_path / "log", 30)
-    page = view("log")
+    (tmp_path / "c.toml").write_text("log = 'log'\n[page]\naddress = '127.0.0.2'")
+    page = view("--config", "c.toml")
+    assert page.url.startswith("http://127.0.0.2:") and page.texts("#link") == ["Replay"]
     first = segments(tmp_path / "log")
     walk.record(tmp_path / "log", 60)
     page.until(lambda: page.run("return run.options[1]?.text.startsWith('Run 2')"), "the new run")

@@ -39,7 +39,7 @@ def test_a_box_dragged_on_the_demo_follows_what_was_under_it_though_that_has_mov
 
     page.drag(page.on_picture(scene.size, x, y), page.on_picture(scene.size, x + w, y + h), let_it_fly)
     assert scene.true_box(70)[0] > x + w
-    page.sees("#targets li", "tracking", "chosen with a box")
+    page.sees("#targets li", "tracking", "chosen")
     live.go_to(100)
     assert distance(live.targets[0]["box"], scene.true_box(100)) < 10
     page.until(lambda: "–" not in page.sees(".gauge.score", "dive"))

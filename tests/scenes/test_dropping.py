@@ -46,10 +46,19 @@ def test_a_dropped_walker_stays_dropped_and_the_next_is_picked_up(method, was_ch
     assert street.ids_until(70) == {1}
     if was_chosen:
         street.tell("track", box=street.boxes()[0])
-        assert street.ids_until(75) == {2}
+        assert street.ids_until(76) == {2}
     street.tell("drop")
     assert street.ids_until(180) == set()
     assert len(street.ids_until(340)) == 1
+
+
+@either_way
+def test_a_dropped_box_on_the_background_hides_nobody(method):
+    street = Street(method)
+    street.tell("track", box=[0, 20, 200, 130])
+    assert street.ids_until(15) == {1}
+    street.tell("drop")
+    assert street.ids_until(70) == {2}
 
 
 @either_way

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -119,7 +120,7 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError("--csv and --parquet name the same file")
 
 
-def _what_if(args: argparse.Namespace) -> tuple[Path | None, PageConfig, Callable[[Run], Rerun]]:
+def _what_if(args: argparse.Namespace) -> tuple[Path | None, PageConfig, Callable[[Run], Rerun] | None]:
     from edge.config import load_config
     from edge.events.model import load_model
     from edge_tools.replay.rerun import Rerun
@@ -128,7 +129,9 @@ def _what_if(args: argparse.Namespace) -> tuple[Path | None, PageConfig, Callabl
     args.models = args.models or list(config.models)
     zones, models = config.zones if args.config else None, [load_model(path) for path in args.models]
     logs = arguments.logged_by(config, args, [args.log] if args.log else [])
-    return logs[0] if logs else None, config.page, lambda one: Rerun(one, zones, models, _warn)
+    is_only_for_the_page = args.view and not (zones or models)
+    rerun = None if is_only_for_the_page else partial(Rerun, zones=zones, models=models, on_damage=_warn)
+    return logs[0] if logs else None, config.page, rerun
 
 
 def _changes(one: Run, rerun: Rerun) -> Iterable[str]:

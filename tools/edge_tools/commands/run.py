@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
             for output in filter(None, (lines, progress)):
                 runtime.outputs.add(output)
             if page := runtime.status().get("page"):
-                shown = args.view or sys.stderr.isatty()  # the address holds the secret, so not into a journal
+                shown = sys.stderr.isatty() or (args.view and "JOURNAL_STREAM" not in os.environ)  # it holds the secret
                 print(f"Page: {page if shown else 'see edgetrack ctl status'}", file=sys.stderr, flush=True)
             notifier.ready()
             reloading = None

@@ -42,7 +42,11 @@ export async function watch(onChange, isAway) {
     } catch (error) {
       feed.error = error;
     }
-    onChange();
+    try {
+      onChange();
+    } catch (error) {
+      reportError(error); // one view that cannot be shown must not end the watching
+    }
     if (old?.picture !== feed.view?.picture) old?.picture?.close();
     if (feed.error || feed.view.ended) await sleep(RETRY_MS);
   }

@@ -6,10 +6,11 @@ import { feed } from "./feed.js";
 
 const SLOW_ANSWER_S = 2.5;
 
+/** A file that was played while the tab was hidden is known to have finished only by the refused connection. */
 export function health() {
   const { view, error } = feed;
   if (error?.status === 403) return LOCKED_OUT;
-  if (view?.is_file && (view.ended || (error && !error.status))) return finished(view);
+  if (view?.is_file && (view.ended || error instanceof TypeError)) return finished(view);
   if (view?.ended) {
     const text = `${duration(feed.silence)} ago. This page goes on when it is back.`;
     return { word: "Stopped", tone: "bad", veil: { title: "edgetrack has stopped", text } };

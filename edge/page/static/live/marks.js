@@ -1,6 +1,7 @@
 // Making a mark, and changing or taking back one in the history.
 
 import { $ } from "../base/dom.js";
+import { recall, remember } from "../base/place.js";
 import { oneAtATime } from "../base/taps.js";
 import { complain, tell } from "../base/toast.js";
 import { whose } from "../base/words.js";
@@ -8,10 +9,8 @@ import { edit } from "../panels/editor.js";
 import { command, feed } from "./feed.js";
 import { pickedTarget } from "./pick.js";
 
-const REMEMBERED_NAME = "edgetrack mark";
-
 export function startMarks() {
-  $("mark-name").value = sessionStorage.getItem(REMEMBERED_NAME) ?? "";
+  $("mark-name").value = recall("mark") ?? "";
   $("watch-bar").onsubmit = oneAtATime(mark);
 }
 
@@ -50,7 +49,7 @@ async function mark() {
     return complain("First type what happened, such as fall.");
   }
   if (target === null) return complain("First tap the target that it happened to.");
-  sessionStorage.setItem(REMEMBERED_NAME, name);
+  remember({ mark: name });
   const answer = await command("mark", { name, target });
   if (!answer) return;
   const undo = async () => (await command("unmark", { run, mark: answer.mark })) && tell(`Took back “${name}”.`);

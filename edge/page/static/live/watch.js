@@ -19,6 +19,7 @@ export function startWatch({ play, redraw }) {
     pick(target.value === "" ? null : Number(target.value));
     redraw();
   };
+  $("targets").dataset.empty = "None. To choose one, press Follow and drag a box.";
   $("drop").onclick = oneAtATime(drop);
   $("pick-up").onchange = switchPickUp;
 }
@@ -88,7 +89,7 @@ function showCounts({ zones, counts, is_file: isFile, is_counted: isCounted }) {
 
 function showLatest({ latest, now }) {
   const [name, time] = $("latest").children;
-  setText(name, latest ? joined(titleOf(latest), whose(latest.target)) : "No event since edgetrack started");
+  setText(name, latest ? joined(titleOf(latest), whose(latest.target)) : "No new event");
   setText(time, latest ? ago(now + feed.silence - latest.wall) : "");
   $("latest").disabled = !latest;
 }

@@ -140,7 +140,8 @@ async function save() {
   if (!(await command("zone", { zone, replaces: saved?.name }))) return;
   finish();
   const { name } = zone;
-  tell(`Saved “${name}”.`, () => (saved?.drawn ? restore(saved, name) : command("unzone", { name })));
+  const caveat = feed.view.replay ? "" : " The log is off, so it lasts only until a restart.";
+  tell(`Saved “${name}”.${caveat}`, () => (saved?.drawn ? restore(saved, name) : command("unzone", { name })));
 }
 
 async function remove() {

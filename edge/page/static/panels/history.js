@@ -8,6 +8,7 @@ import { createRow, updateRow } from "./entry-row.js";
 import { filters, startFilters } from "./filters.js";
 
 const FULL_PAGE = 30;
+const MOST_UNATTENDED = 300; // entries, on a page that is left open for days
 const STALE_MS = 10 * 60000; // after this long, what is new may not reach back to what is held
 
 const keyOf = ({ position, kind, name, target }) => JSON.stringify([position, kind, kind !== "mark" && [name, target]]);
@@ -54,6 +55,7 @@ export class History {
     Object.assign(listing, { total: page.total, askedAt: Date.now() });
     const isUnchanged = String(listing.waiting.entries.map(keyOf)) === String(listing.entries.map(keyOf));
     const isAtIt = isInUse($("history-card")) || scrollY > 0;
+    if (!isAtIt && !isUnchanged) listing.waiting = shortened(listing.waiting);
     if (isUnchanged || !isAtIt || !listing.entries.length) this.#takeNews();
     else this.#show();
   }
@@ -134,6 +136,12 @@ export class History {
     if (entries.length) return "There is nothing earlier.";
     return Object.values(filters()).some(Boolean) ? "Nothing fits." : "Nothing has happened so far.";
   }
+}
+
+function shortened({ entries, before }) {
+  const cut = entries[MOST_UNATTENDED]?.position;
+  const kept = cut && entries.filter(({ position }) => isOlder(cut, position));
+  return kept?.length ? { entries: kept, before: kept.at(-1).position } : { entries, before };
 }
 
 /** With a heading above each day. A clock that was set back gives a day a second turn. */

@@ -53,7 +53,7 @@ function updateRow(row, target, view, picked) {
 }
 
 function reasonFor({ score }, origin) {
-  if (origin === "chosen") return "chosen with a box";
+  if (origin === "chosen") return "chosen";
   if (origin === "motion") return "it moved";
   return score == null ? "" : `detected, ${percent(score)}`;
 }

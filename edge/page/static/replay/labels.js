@@ -130,7 +130,7 @@ export class Labels {
       return false;
     }
     if (!old) $("label-name").value = name;
-    const label = { run: old?.run || run.key, target, event: name, start, end };
+    const label = { run: old && (old.run || !target) ? old.run : run.key, target, event: name, start, end };
     return this.#change(old, label, joined(`Saved “${name}” for ${whose(target)}`, `${clock(start)} – ${clock(end)}`));
   }
 
