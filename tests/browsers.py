@@ -109,7 +109,10 @@ class Tab:
         self.until(lambda: len(self.texts(selector)) == count, f"{count} of {selector}")
 
     def reach(self, selector, text=""):
-        return self.until(lambda: self.run(REACH, selector, text), f"{selector} {text} to be pressable")
+        point = self.until(lambda: self.run(REACH, selector, text), f"{selector} {text} to be pressable")
+        if self.phone:  # a finger lands on what has been painted
+            self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+        return point
 
     def press(self, selector, text="", times=1):
         self.tap(self.reach(selector, text), times)
@@ -134,10 +137,10 @@ class Tab:
             actions.perform()
             meanwhile()
             actions = self._pointer()
-        for share in (0.25, 0.5, 0.75, 1, 1):
+        for share in (0.25, 0.5, 0.75, 1):
             place = (round(a + share * (b - a)) for a, b in zip(start, end, strict=True))
             actions.pointer_action.move_to_location(*place).pause(0.02)
-        actions.pointer_action.pointer_up()
+        actions.pointer_action.pause(0.15).pointer_up()  # at rest, or the next tap would only end a fling
         actions.perform()
 
     def keys(self, *keys, holding=None):

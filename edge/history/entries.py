@@ -6,7 +6,6 @@ Every entry has a `kind` (event, mark, loss, outage or problem), a `name`, a `ti
 It has `wall` where that is known, and `end` or `lasted_s` where it has a length.
 """
 
-import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -72,7 +71,7 @@ class _Walk:
         self._first: Message = {}  # frame of the next stretch
         self._blind_for: str | None = None  # the cause, if the statuses since the last frame had none
         self._event_ends: dict[tuple[object, ...], float] = {}
-        self._loss_ends: dict[int, tuple[float, bool]] = {}  # and whether it was found
+        self._loss_ends: dict[int, Message] = {}
         self._problems: dict[str, Message] = {}  # by kind: the entry, as if it had begun with the last status met
 
     def batches(self, resumed: float | None) -> Iterator[Batch]:
@@ -163,15 +162,14 @@ class _Walk:
         first = self._first or {"time": last["time"], "lost": {}, "tracking": ()}
         for id in last["lost"].keys() - first["lost"].keys():
             is_open = self._is_running and not self._first
-            self._loss_ends[id] = math.inf if is_open else first["time"], id in first["tracking"]
+            outcome = "not found yet" if is_open else "found again" if id in first["tracking"] else "not found again"
+            self._loss_ends[id] = {"end": first["time"], "detail": outcome, "ongoing": is_open}
         losses = []
         for id in sorted(first["lost"].keys() - last["lost"].keys(), reverse=True):
-            target, (end, found) = first["lost"][id], self._loss_ends.pop(id, (first["time"], False))
-            if not target.get("left") and end - first["time"] >= LEAST_LOSS_S:
+            target, ending = first["lost"][id], self._loss_ends.pop(id, None)
+            if ending and ending["end"] - first["time"] >= LEAST_LOSS_S and not target.get("left"):
                 loss = {"kind": "loss", "name": "lost", "target": id, "time": first["time"], "wall": first["wall"]}
-                loss |= {"class": target.get("class"), "box": target.get("last_box")}
-                ending = {"end": end, "detail": "found again" if found else "not found again"}
-                losses.append(loss | ({"ongoing": True, "detail": "not found yet"} if end == math.inf else ending))
+                losses.append(loss | ending | {"class": target.get("class"), "box": target.get("last_box")})
         return losses
 
     def _outage_after(self, last: Message) -> list[Message]:

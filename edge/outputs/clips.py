@@ -90,7 +90,15 @@ class Clips(Output):
     def _encode(self) -> None:
         before, unwritten = Recent(self._config.before_s + PICTURE_GAP_S), list[Picture]()
         keeping = False
-        while item := self._waiting.get():
+        while True:
+            try:
+                item = self._waiting.get(timeout=WRITE_GAP_S if unwritten else None)
+            except queue.Empty:  # the camera is down, and its last pictures are those that people will ask for
+                self._batches.put((unwritten, False))
+                unwritten = []
+                continue
+            if not item:
+                break
             kept_last, (frame, image, keeping) = keeping, item
             before.add(Picture(frame, encode(image)))
             if keeping:

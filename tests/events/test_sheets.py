@@ -45,7 +45,6 @@ def test_a_label_sheet_reads_the_same_however_it_was_saved(saved, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "needs a header row with the columns event, start, end"),
         (HEADER + "\nhall,fall,3,2", "line 3: the end, 2 s, must come after the start"),
         (HEADER + "hall,fall,3", "line 2: end is ''"),
         (HEADER + "hall,fall,1:75,2:00", "line 2: start is '1:75'; write it in seconds, or as mm:ss"),

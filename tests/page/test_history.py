@@ -158,7 +158,7 @@ def children():
 def test_the_log_is_read_by_a_process_that_comes_when_asked_and_goes_again(camera, walk, fetch, until, monkeypatch):
     monkeypatch.setattr(archive_client, "IDLE_S", 1.5)
     live = camera(walk.image, boxes=[walk.box(0)])
-    fetch(live.url, "view")
+    until(lambda: fetch(live.url, "view")[2])
     live.tell("mark", name="wave")
     assert not children()
     until(lambda: fetch(live.url, "history")[1]["entries"])
@@ -193,3 +193,14 @@ def test_a_log_of_each_released_format_has_its_history_and_plays(version):
     assert said and [entry["name"] for entry in entries] == [message["name"] for message in said]
     assert all(entry["wall"] > unix("2020-01-01") for entry in entries)
     assert Playback(Footage(find_runs([log])[0]), 960).at(entries[0]["time"]).frames[-1]["targets"]
+
+
+def test_while_the_camera_is_down_its_last_picture_can_be_played(camera, walk, fetch, until):
+    live = camera(walk.image, boxes=[walk.box(0)], clips={"enabled": True, "after_s": 300})
+    live.wait(0.1)
+    live.tell("mark", name="wave")
+    live.go_to(50)
+    live.source.problem = "unplugged"
+    outage = until(lambda: fetch(live.url, "history?kind=outage")[1]["entries"])[0]
+    jpeg = until(lambda: fetch(live.url, f"moment?run={outage['run']}&time={outage['time']}")[2])
+    assert walk.index_of(pictures.decode(jpeg)) >= 47

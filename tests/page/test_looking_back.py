@@ -67,6 +67,7 @@ def test_a_mark_of_an_earlier_run_is_edited_removed_and_brought_back(camera, vis
     page.press("#editor-remove", times=2)
     page.sees("#toast", "Took back “jump”")
     stand()
+    page.sees(".entry.struck", "taken back")
     page.press("#undo")
     stand(("jump", 2, 1.5))
     page.sees(".entry.mark:not(.struck)", "jump")

@@ -1,6 +1,7 @@
 """The live page's Watch tab in real browsers: health, following, marking and dropping."""
 
 import shlex
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -151,7 +152,7 @@ def test_nothing_moves_under_a_finger_and_a_double_tap_drops_one(camera, visit, 
     page.sees("#drop", "Drop #1")
     before = places()
     live.goal = 30
-    live.runtime.outputs.log.disk.shortage = "the disk is nearly full"
+    live.runtime.outputs.add(Mock(problems=["the disk is nearly full"], loss=None))
     page.sees("#notices", "nearly full")
     page.sees("#alerts", "approach")
     page.press("#targets button", "Target 1")

@@ -29,7 +29,7 @@ export function showPick({ targets, session: now }) {
   else if (!isByHand && (!picked || Date.now() - seenAt > LINGER_MS)) picked = onlyOne(targets);
   const ids = targets.map(({ id }) => [id, `#${id}`]);
   const gone = picked && !targets.some(({ id }) => id === picked) ? [[picked, `#${picked} gone`]] : [];
-  const options = [["", "Target…"], [NOBODY, "No target"], ...gone, ...ids];
+  const options = [["", "Target…"], [NOBODY, "None"], ...gone, ...ids];
   fillSelect($("mark-target"), options, picked ?? "", isInUse($("mark-target")));
 }
 

@@ -14,6 +14,8 @@ const STALE_MS = 10 * 60000; // after this long, what is new may not reach back 
 const keyOf = ({ position, kind, name, target }) => JSON.stringify([position, kind, kind !== "mark" && [name, target]]);
 const isOlder = (a, b) => a[0] < b[0] || (a[0] === b[0] && a[1] < b[1]);
 
+const newestFirst = ({ position: a }, { position: b }) => isOlder(a, b) - isOlder(b, a);
+
 export class History {
   #options;
   #listing = null; // of one search: { entries, waiting, before, total, isLoading, askedAt, trouble }
@@ -48,10 +50,13 @@ export class History {
     const page = await this.#ask({ recent: true }).catch(() => null);
     if (!page || listing !== this.#listing || listing.isLoading) return;
     const held = listing.waiting?.entries ?? listing.entries;
+    const told = new Set(page.entries.map(keyOf));
+    const undoable = held.filter((entry) => this.#edits.has(keyOf(entry)) && !told.has(keyOf(entry)));
     const older = page.before ? held.filter((entry) => isOlder(entry.position, page.before)) : [];
     const isApart = page.entries.length >= FULL_PAGE && older.length === held.length;
     const before = isApart || !page.before ? page.before : (listing.waiting ?? listing).before;
-    listing.waiting = { entries: [...page.entries, ...(isApart ? [] : older)], before };
+    const entries = [...page.entries, ...(isApart ? [] : new Set([...undoable, ...older]))];
+    listing.waiting = { entries: entries.sort(newestFirst), before };
     Object.assign(listing, { total: page.total, askedAt: Date.now() });
     const isUnchanged = String(listing.waiting.entries.map(keyOf)) === String(listing.entries.map(keyOf));
     const isAtIt = isInUse($("history-card")) || scrollY > 0;
