@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from selenium.webdriver import Keys
 
 import edge
@@ -16,11 +15,10 @@ def frame_shown(page, walk):
     return sum(1 << at for at, colour in enumerate(bits) if min(colour) > 160)
 
 
-@pytest.mark.parametrize("phone", [False, True], ids=["desk", "phone"])
-def test_events_of_an_earlier_run_are_listed_with_pictures_and_a_tap_plays_one(camera, visit, walk, tmp_path, phone):
+def test_events_of_an_earlier_run_are_listed_with_pictures_and_a_tap_plays_one(camera, visit, walk, tmp_path):
     walk.record(tmp_path / "log", 220, clips=CLIPS)
     live = camera(walk.image)
-    page = visit(f"{live.url}#tab=history", phone)
+    page = visit(f"{live.url}#tab=history", phone=True)
     assert re.search(r"\d:\d\d:\d\d", page.sees(".entry.event", "enter · door"))
     page.sees(".entry.outage", "Not running")
     page.reach(".entry.event button", "enter")

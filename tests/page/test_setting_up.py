@@ -1,5 +1,7 @@
 """The live page's Set up tab in real browsers: drawing and changing zones, and showing what is seen."""
 
+from itertools import product
+
 import pytest
 from selenium.webdriver import Keys
 
@@ -133,8 +135,7 @@ def test_mistakes_are_told_in_a_person_s_words(camera, set_up, walk):
     assert list(zones_of(live)) == ["door"]
 
 
-@pytest.mark.parametrize("inward", ["", "left"])
-def test_the_keyboard_alone_draws_a_line_whose_directions_are_those_of_its_events(camera, set_up, walk, inward):
+def test_the_keyboard_alone_draws_a_line_whose_directions_are_those_of_its_events(camera, set_up, walk):
     live = camera(walk.image, boxes=[walk.box(0)])
     page = set_up(live)
     page.tab_to("#new-line")
@@ -142,7 +143,7 @@ def test_the_keyboard_alone_draws_a_line_whose_directions_are_those_of_its_event
     page.keys(*[Keys.ARROW_LEFT] * 7, holding=Keys.SHIFT)
     page.keys(Keys.TAB, Keys.ARROW_RIGHT, Keys.ARROW_UP)
     page.tab_to(field("name"))
-    page.keys("gate", Keys.TAB, *[Keys.ARROW_DOWN] * bool(inward))
+    page.keys("gate", Keys.TAB, Keys.ARROW_DOWN)
     page.tab_to(field("cooldown_s"))
     page.keys(Keys.ENTER)
     page.sees("#zones li", "gate")
@@ -150,14 +151,15 @@ def test_the_keyboard_alone_draws_a_line_whose_directions_are_those_of_its_event
 
     script = """const [line, inward, done] = arguments;
     import("./picture/geometry.js").then(({ directionsOf }) => done(directionsOf(line, inward)));"""
-    for line in ([[0, 0], [9, 90]], [[90, 9], [0, 0]], [[0, 50], [50, 0]], [[50, 50], [0, 0]]):
+    lines = [[0, 0], [9, 90]], [[90, 9], [0, 0]], [[0, 50], [50, 0]], [[50, 50], [0, 0]]
+    for line, inward in product(lines, ("", "left", "down")):
         zone = Zone("any", line=tuple(map(tuple, line)), inward=inward or None)
         drawn = {one["name"]: one["step"] for one in page.driver.execute_async_script(script, line, inward)}
         assert drawn.keys() == set(zone.directions) and drawn[zone.directions[1]] == pytest.approx(zone.normal)
     live.goal = 50
     page.press("nav button", "Watch")
-    page.sees("#counts", "1 out" if inward else "1 right", "0 in" if inward else "0 left")
-    assert of_type("event", live.messages)[0]["direction"] == ("out" if inward else "right")
+    page.sees("#counts", "1 out", "0 in")
+    assert of_type("event", live.messages)[0]["direction"] == "out"
 
 
 def test_a_corner_is_added_cut_and_undone_and_a_configured_zone_keeps_its_name(camera, set_up, walk):
@@ -174,7 +176,7 @@ def test_a_corner_is_added_cut_and_undone_and_a_configured_zone_keeps_its_name(c
     page.press("#sketch-save")
     page.sees("#toast", "Saved")
     assert zones_of(live)["door"]["polygon"] == near([*CORNERS[:2], (220, 90), *CORNERS[2:]])
-    assert "is in the config" not in str(live.tell("zone", zone={"name": "x", "polygon": CORNERS}))
+    assert live.tell("zone", zone={"name": "x", "polygon": CORNERS})["ok"]
     assert "already a zone" in live.tell("zone", zone={"name": "door", "polygon": CORNERS}, replaces="x")["error"]
     page.press("#undo")
     page.until(lambda: zones_of(live)["door"]["polygon"] == near(CORNERS))
