@@ -86,10 +86,8 @@ class Marks:
             if command.name or not self._standing or start >= self._standing[-1]["time"]:
                 del self._open[begun]
                 return None, reply(unmarked={"name": begun, "target": target, "start": start, "end": now, "time": now})
-        mark = quoted or next(
-            (marked(it) for it in reversed(self._standing) if command.name in (None, it["name"])), None
-        )
-        if not mark:
+        latest = (marked(one) for one in reversed(self._standing) if command.name in (None, one["name"]))
+        if not (mark := quoted or next(latest, None)):
             named = f" named {command.name!r}" if command.name else ""
             raise InputError(f"this run has no mark{named} to take back")
         run = command.run or self._run

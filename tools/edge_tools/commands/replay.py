@@ -26,7 +26,7 @@ from edge.places import find_log
 from edge.sources import VIDEO_SUFFIXES
 from edge_tools import arguments
 from edge_tools.narrator import printable
-from edge_tools.replay.changes import changes_of, describe
+from edge_tools.replay.changes import Change, changes_of, describe
 from edge_tools.replay.period import add_period, period
 from edge_tools.replay.report import report, title
 from edge_tools.replay.selection import ALWAYS, Run, Selection
@@ -36,7 +36,6 @@ from edge_tools.replay.wording import counted
 if TYPE_CHECKING:
     from edge.settings.outputs import PageConfig
     from edge_tools.replay.rerun import Rerun
-    from edge_tools.replay.viewer import Viewer
 
 # What needs a kernel, a Unix socket or OpenCV is imported where it is used.
 
@@ -92,17 +91,10 @@ def run(args: argparse.Namespace) -> int:
 
             serve(args.socket, runs, args.speed, _warn)
         if args.view:
-            from edge_tools.replay.run_view import Original
-            from edge_tools.replay.viewer import Viewer
-
-            originals = {
-                one.full_key: Original(one, changes_of(one, made.between(*ALWAYS, {"event"}), again.kept))
-                for one, made, again in zip(logged, runs, reruns, strict=False)
-            }
+            made = zip(logged, runs, reruns, strict=False)
+            changed = [(one, changes_of(one, new.between(*ALWAYS, {"event"}), again.kept)) for one, new, again in made]
             is_fixed = rerun or args.event or selection.period != ALWAYS
-            _view(
-                Viewer(runs, (lambda: runs) if is_fixed else selection.runs, args.source, args.labels, page, originals)
-            )
+            _view(args, runs, (lambda: runs) if is_fixed else selection.runs, page, changed)
     return 0
 
 
@@ -172,7 +164,18 @@ def _print_json(runs: list[Run]) -> None:
             sys.stdout.buffer.write(lines(batch))
 
 
-def _view(viewer: Viewer) -> None:
+def _view(
+    args: argparse.Namespace,
+    runs: list[Run],
+    list_runs: Callable[[], list[Run]],
+    page: PageConfig | None,
+    changed: list[tuple[Run, list[Change]]],
+) -> None:
+    from edge_tools.replay.run_view import Original
+    from edge_tools.replay.viewer import Viewer
+
+    originals = {run.full_key: Original(run, changes) for run, changes in changed}
+    viewer = Viewer(runs, list_runs, args.source, args.labels, page, originals)
     with closing(viewer), suppress(KeyboardInterrupt):
         print(f"Page: {viewer.url}\nCtrl-C ends it.", file=sys.stderr, flush=True)
         while True:

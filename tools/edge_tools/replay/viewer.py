@@ -72,10 +72,8 @@ class Viewer:
         with self._lock:
             for run in fresh:
                 known = self._runs.get(run.full_key)
-                is_dated = known and known.wall.unknown != NO_STATUS
-                self._runs[run.full_key] = (
-                    replace(run, wall=known.wall) if known and is_dated else with_clocks([run])[0]
-                )
+                wall = known.wall if known and known.wall.unknown != NO_STATUS else with_clocks([run])[0].wall
+                self._runs[run.full_key] = replace(run, wall=wall)
             return [run for run in self._runs.values() if self._is_on_disk(run)]
 
     def _logged(self, run: Run) -> Run:
