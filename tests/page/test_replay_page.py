@@ -60,7 +60,7 @@ def test_scrubbing_shows_clips_and_trails_and_the_place_is_kept(view, walk, walk
     page.sees("#notices", "No picture: no clip of this moment")
     red, green, _ = page.colour("#stage", page.on_picture(walk.size, 60, 80))
     assert green > red + 40, "a trail shows where the target has been"
-    page.until(lambda: "time=2" in page.driver.current_url)
+    page.until(lambda: re.search(r"time=2(\.0*)?(&|$)", page.driver.current_url))
     page.driver.refresh()
     page.sees("#hint", "frame 60")
     page.sees("#zones li", "clear")
