@@ -50,6 +50,9 @@ test-picamera: $(DEV) build/wheel-aarch64 build/trixie/.built ## run the real pi
 demo-model: $(DEV) ## train the demo's event model again
 	python benchmarks/demo_model.py
 
+fit-evidence: $(DEV) ## fit the weights of the default tracker's evidence to the footage in DATA
+	python benchmarks/evidence.py "$(DATA)"
+
 bench-tracking: $(DEV) ## measure the trackers on the footage in DATA
 	python benchmarks/tracking.py "$(DATA)"
 

@@ -1,19 +1,31 @@
 """What the default method knows of its target at one moment, and how sure that makes it of a box."""
 
 import ctypes
-from typing import Any
+from operator import mul
+from typing import Any, NamedTuple
 
 from edge.native import Library
 
 TEMPLATE_RATE, LATEST_SHARE = 0.018, 0.3  # slower drifts less, and follows a change of look worse
-USUAL_LOOK_RATE, RECENT_LOOK_RATE, USUAL_CUE_RATE = 0.025, 0.7, 0.04
+USUAL_RATE, RECENT_RATE, CUE_RATE = 0.025, 0.7, 0.04
 SPREAD = [1.0] * 8 + [0.0] * 6 + [1.0] * 2  # edges count wherever in the box they are, since things bend
-
-# Evidence is a logistic regression of "target, or the best box without it" on four cues, each relative to this target.
-LIKE_USUAL, LIKE_RECENT, SCORE_DROP, SHIFT, BIAS = 4.1, 7.5, 7.0, 0.3, 0.6
+CHANCE_CONTRAST = 0.25  # any box has about this much against its ring, by a palette that was learned from it
 STEADIEST = 0.8  # a cap on the usual likeness, or the first move after a still spell would read as a loss
 # Edges alone can vouch for a box, as when a lamp comes on or the camera goes to infrared.
 SAME_EDGES, EDGE_EVIDENCE = 0.55, 20.0
+
+
+class Cues(NamedTuple):
+    """Of a box, each relative to this target."""
+
+    like_usual: float  # the correlation with its usual look
+    drop: float  # of the SVM's score
+    shift: float  # of the mean colour and texture
+    contrast: float  # how much it stands out by the target's colours
+
+
+# Evidence is twice the log odds of "the target, or the best box without it", as fitted by `make fit-evidence`.
+WEIGHTS, BIAS = Cues(like_usual=14.81, drop=9.33, shift=-0.13, contrast=15.28), -2.80
 
 
 class Appearance:
@@ -21,42 +33,61 @@ class Appearance:
 
     def __init__(self, kernels: Library) -> None:
         self.kernels = kernels
-        self.template, self.looks = kernels.new("Template"), kernels.new("Looks")
+        self.template, self.looks, self.palette = self._records = list(
+            map(kernels.new, ("Template", "Looks", "Palette"))
+        )
         self.template.spread[:] = SPREAD
         self.frames = self.lessons = 0  # seen by this model, and by the SVM
-        self.size = 1.0  # of the box, against the one given
+        self.across = self.down = 1.0  # the box's sides, against those given
         self.score = self.height = self.likeness = 0.0  # the usual peak, its height over the floor, and like_usual
+        self.contrast = 0.0  # the usual one
 
     def copy(self, other: "Appearance") -> None:
-        for mine, theirs in (self.template, other.template), (self.looks, other.looks):
+        for mine, theirs in zip(self._records, other._records, strict=True):
             ctypes.memmove(ctypes.byref(mine), ctypes.byref(theirs), ctypes.sizeof(mine))
-        self.frames, self.lessons, self.size = other.frames, other.lessons, other.size
-        self.score, self.height, self.likeness = other.score, other.height, other.likeness
+        self.frames, self.lessons, self.across, self.down = other.frames, other.lessons, other.across, other.down
+        self.score, self.height, self.likeness, self.contrast = (
+            other.score,
+            other.height,
+            other.likeness,
+            other.contrast,
+        )
 
-    def start(self, svm: Any, scene: Any, view: Any, peak: Any, template_rate: float) -> None:
+    def start(self, svm: Any, scene: Any, view: Any, peak: Any, template_rate: float, contrast: float) -> None:
         self.kernels.make_template(self.template, svm, template_rate, LATEST_SHARE)
         self.kernels.remember(self.looks, view, 1.0, 1.0)
-        self.kernels.search(peak, scene, self.template, True, 0.0)
-        self.frames, self.lessons = 1, svm.lessons
-        self.score, self.height, self.likeness = peak.score, peak.score - peak.floor, 0.75
+        self.kernels.search(peak, scene, self.template, True, 0.0, 0.0)
+        self.frames, self.lessons, self.across, self.down = 1, svm.lessons, 1.0, 1.0
+        self.score, self.height, self.likeness, self.contrast = peak.score, peak.score - peak.floor, 0.75, contrast
 
-    def update(self, svm: Any, view: Any, peak: Any) -> None:
+    def update(self, svm: Any, view: Any, score: float, height: float, contrast: float) -> None:
         self.frames, self.lessons = self.frames + 1, svm.lessons
         young = 1 / self.frames  # each running mean starts as a plain one
-        rate = max(USUAL_CUE_RATE, young)
-        self.score += rate * (peak.score - self.score)
-        self.height += rate * (peak.score - peak.floor - self.height)
+        rate = max(CUE_RATE, young)
+        self.score += rate * (score - self.score)
+        self.height += rate * (height - self.height)
         self.likeness += rate * (self.looks.like_usual - self.likeness)
-        self.kernels.remember(self.looks, view, max(USUAL_LOOK_RATE, young / 2), RECENT_LOOK_RATE)
+        self.contrast += rate * (contrast - self.contrast)
+        self.kernels.remember(self.looks, view, max(USUAL_RATE, young / 2), RECENT_RATE)
         self.kernels.make_template(self.template, svm, max(TEMPLATE_RATE, young), LATEST_SHARE)
+
+    @property
+    def colourfulness(self) -> float:
+        """How far colours tell this target from its surroundings, from 0 to 0.75."""
+        return 1 - CHANCE_CONTRAST / self.contrast if self.contrast > CHANCE_CONTRAST else 0.0
 
     def drop(self, score: float) -> float:
         """0 for the usual peak, −1 for one no better than the background."""
         return (score - self.score) / max(self.height, 1e-3)
 
-    def evidence(self, view: Any, drop: float) -> float:
+    def cues(self, view: Any, drop: float, contrast: float) -> tuple[float, ...]:
+        """In the order of `Cues`."""
         looks = self.looks
         self.kernels.compare(looks, view)
-        likeness = LIKE_USUAL * looks.like_usual / min(max(self.likeness, 0.2), STEADIEST)
-        overall = likeness + LIKE_RECENT * looks.like_recent + SCORE_DROP * min(drop, 0.1) - SHIFT * looks.shift + BIAS
-        return float(max(overall, EDGE_EVIDENCE * (looks.edges_like_recent - SAME_EDGES)))
+        usual = looks.like_usual / min(max(self.likeness, 0.2), STEADIEST)
+        colours = self.colourfulness * (min(contrast, self.contrast) - CHANCE_CONTRAST)
+        return usual, min(drop, 0.1), looks.shift, colours
+
+    def evidence(self, view: Any, drop: float, contrast: float) -> float:
+        overall = sum(map(mul, WEIGHTS, self.cues(view, drop, contrast)), BIAS)
+        return float(max(overall, EDGE_EVIDENCE * (self.looks.edges_like_recent - SAME_EDGES)))

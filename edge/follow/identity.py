@@ -4,8 +4,8 @@ from edge.follow.colours import Colours
 from edge.follow.follower import Workspace
 from edge.geometry import Box
 
-SLACK = 0.1  # of likeness under the usual, which a thing may lose by turning or by moving to another background
-EVIDENCE_PER_LIKENESS = 20.0
+SLACK = 0.03  # of likeness under the usual, at which colours speak neither for a return nor against it
+EVIDENCE_PER_LIKENESS = 40.0
 LONG_GONE = 300  # frames, with each of which other colours count as much again: more strangers have had time to come
 RATE = 0.05
 
@@ -24,6 +24,6 @@ class Identity:
         self._colours.blend(seen, rate)
 
     def strangeness(self, box: Box) -> float:
-        """The evidence against it; 0 if its colours are as alike as usual."""
-        likeness = self._colours.least_likeness(Colours(self._workspace, box))
-        return EVIDENCE_PER_LIKENESS * (1 + self.gone_frames / LONG_GONE) * max(self._usual - SLACK - likeness, 0.0)
+        """The evidence against it, which is a little under 0 if its colours are as alike as usual."""
+        unlikeness = self._usual - SLACK - self._colours.least_likeness(Colours(self._workspace, box))
+        return EVIDENCE_PER_LIKENESS * unlikeness * (1 + self.gone_frames / LONG_GONE if unlikeness > 0 else 1)

@@ -49,7 +49,7 @@ class PaperDlcs(Follower):
         for step, scene in zip(self.scales, self.scenes, strict=True):
             self._sample(x, y, scale * step)
             kernels.describe_as_paper(self.patch, self.scratch, self.grey, scene)
-            kernels.search(peak, scene, self.template, False, 0.0)
+            kernels.search(peak, scene, self.template, False, 0.0, 0.0)
             results.append((peak.score, peak.floor, peak.x, peak.y, scale * step, scene))
         score, floor, column, row, scale, scene = max(results, key=lambda result: result[0])
         self._best, self._peak_height = (scene, int(column), int(row)), score - floor

@@ -81,9 +81,7 @@ class Recovery:
         windows = [self._lead[1:]] if self._lead else []
         windows += [next(self._sweep) for _ in range(follower.windows_when_lost - len(windows))]
         best = max(here, *(follower.propose(x, y, scale, Search.SCOUT) for x, y, scale in windows), key=self._margin)
-        if (margin := self._margin(best)) >= 0:
-            margin -= self.strangeness(self.box_of(best))
-        if margin >= 0:
+        if (margin := self.vet(self.box_of(best), self._margin(best))) >= 0:
             self.take(best)
         else:
             self._lead, self.confidence = best if best.evidence > LEAD else None, confidence_of(margin)
@@ -104,16 +102,20 @@ class Recovery:
         self.follower.commit(centred)
 
     def strangeness(self, box: Box) -> float:
-        """How much more evidence a return in this box needs, since it may be another thing."""
+        """How much more evidence a return in this box needs, since its colours may be another thing's."""
         return 0.0
+
+    def vet(self, box: Box, margin: float) -> float:
+        """What is left of a return's spare evidence, after all that speaks against it."""
+        return margin
 
     def box_of(self, proposal: Proposal) -> Box:
         _, x, y, scale = proposal
         return around(x, y, self.follower.width * scale, self.follower.height * scale)
 
-    def sizes_away(self, proposal: Proposal) -> float:
+    def sizes_away(self, x: float, y: float) -> float:
         follower = self.follower
-        dx, dy = proposal.x - follower.x, proposal.y - follower.y
+        dx, dy = x - follower.x, y - follower.y
         return math.sqrt((dx * dx + dy * dy) / (follower.width * follower.height))
 
     def windows(self) -> Iterator[Window]:
@@ -134,7 +136,7 @@ class Recovery:
 
     def _margin(self, proposal: Proposal) -> float:
         """How much more evidence there is than a return at this distance needs."""
-        away = self.sizes_away(proposal)
+        away = self.sizes_away(proposal.x, proposal.y)
         if away > 1:
             return proposal.evidence - RETURN_NEAR - (RETURN_FAR - RETURN_NEAR) * min((away - 1) / 3, 1)
         here = RETURN_SOON + (RETURN_HERE - RETURN_SOON) * min(self.lost_frames / A_WHILE, 1)

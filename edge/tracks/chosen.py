@@ -8,7 +8,7 @@ from edge.tracks.life import is_deserted
 from edge.tracks.track import FOLLOWER_ERROR, Origin, State, Track
 
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
-DETECTED = 1.0  # the evidence that a detection in its place is
+DETECTED = 5.0  # the evidence that a detection in its place is
 AGILITY = 2.0  # in place of the filter's usual acceleration: what people choose is often quicker than a walker
 
 

@@ -232,6 +232,8 @@ def observe(
     sum_edges(scratch, columns, rows)
     scale_channels(scratch, stride, rows * stride)
     scene.columns, scene.rows, scene.side = columns, rows, SIDE
+    scene.cell_x, scene.cell_y = w / SIDE, h / SIDE
+    scene.left, scene.top = x - (columns - 1) / 2 * scene.cell_x, y - (rows - 1) / 2 * scene.cell_y
     for row in range(rows):
         for block in range((columns + 15) // 16):
             weave(

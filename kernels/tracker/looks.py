@@ -6,6 +6,7 @@ A *view* is the map of one box with a border of one cell.
 import numpy as np
 
 from kernels.aot.language import Bytes, Floats, array, export, inline, kernel, record
+from kernels.aot.maths import clamp
 from kernels.aot.vectors import Vector, at, convert, load, splat, sqrt, store, total
 from kernels.tracker.maps import DEPTH, SIDE, Map
 
@@ -27,6 +28,28 @@ class Looks:
     sums: Floats = array(np.float32, DEPTH)
     usual: Floats = array(np.float32, VIEW * VIEW * DEPTH)
     recent: Floats = array(np.float32, VIEW * VIEW * DEPTH)
+
+
+@inline
+def between(scene: Map, i: int, sixteenths: int) -> Vector:
+    """Sixteen times the two cells that lie this far to the right of those at byte i."""
+    here, beside = convert(load(scene.cells, i, 32), np.uint16), convert(load(scene.cells, i + DEPTH, 32), np.uint16)
+    return here * (16 - sixteenths) + beside * sixteenths
+
+
+@export
+def cut_view(scene: Map, x: float, y: float, view: Map) -> None:
+    """The view of the box whose top left cell is given. It is a little more blurred than one sampled from the frame."""
+    if min(scene.columns, scene.rows) <= VIEW:
+        return
+    x, y = clamp(x - 1, 0, scene.columns - VIEW - 0.001), clamp(y - 1, 0, scene.rows - VIEW - 0.001)
+    right, below, stride = int((x - int(x)) * 16 + 0.5), int((y - int(y)) * 16 + 0.5), scene.columns * DEPTH
+    for row in range(VIEW):
+        for pair in range(VIEW // 2):
+            i = (int(y) + row) * stride + (int(x) + 2 * pair) * DEPTH
+            mixed = between(scene, i, right) * (16 - below) + between(scene, i + stride, right) * below
+            store(view.cells, (row * VIEW + 2 * pair) * DEPTH, convert(mixed + 128 >> 8, np.uint8))
+    view.columns, view.rows, view.side = VIEW, VIEW, SIDE
 
 
 @inline

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernels.aot.language import Bytes, Chars, Ints, array, export, inline, kernel, record
+from kernels.aot.language import Bytes, Chars, Floats, Ints, array, export, inline, kernel, record
 from kernels.aot.vectors import Vector, at, dot32, interleave, load, splat, store, total, view
 
 DEPTH = 16  # channels; a cell is one NEON register
@@ -20,7 +20,13 @@ class Map:
     columns: int
     rows: int
     side: int
+    left: float  # the middle of its first cell, in the frame
+    top: float
+    cell_x: float  # pixels from cell to cell
+    cell_y: float
     cells: Bytes = array(np.uint8, MAP_BYTES + 1024)
+    # Likelihoods summed from the top left, after a row and a column of 0.
+    foreground: Floats = array(np.float32, PLANE + 160)
 
 
 @inline

@@ -5,6 +5,7 @@ import numpy as np
 from kernels.aot.language import Ints, array, export, inline, kernel, record
 from kernels.aot.maths import clamp
 from kernels.aot.vectors import at
+from kernels.tracker.foreground import contrast
 from kernels.tracker.maps import MAX_CELLS, Map, score_boxes
 from kernels.tracker.template import Template
 
@@ -19,6 +20,7 @@ class Peak:
     score: float
     floor: float  # the mean score
     toll: float
+    favour: float
     count: int
     tried: Ints = array(np.int32, MAX_CELLS + 1)  # the boxes scored so far
     products: Ints = array(np.int32, MAX_CELLS + 4)
@@ -45,6 +47,8 @@ def score_grid(peak: Peak, scene: Map, template: Template, centre: int, reach: i
             if peak.scores[row * columns + column] == UNSCORED:
                 away = (column * per_x - 1) ** 2 + (row * per_y - 1) ** 2
                 peak.scores[row * columns + column] = -int(peak.toll * away / (away + HALF_TOLL))
+                if peak.favour:
+                    peak.scores[row * columns + column] += int(peak.favour * contrast(scene, column, row))
                 peak.tried[count] = row * columns + column
                 count += 1
     cells, weights = at(scene.cells, 0), at(template.weights, 0)
@@ -65,17 +69,18 @@ def best_box(peak: Peak, below: int) -> int:
 
 
 @export
-def search(peak: Peak, scene: Map, template: Template, coarse: int, toll: float) -> None:
+def search(peak: Peak, scene: Map, template: Template, coarse: int, toll: float, favour: float) -> None:
     """Score every box and give the best; or, if `coarse`, every second box and then all around the best three.
 
     The coarse search also places its peak between the cells. `toll` is the most that a move from the middle costs.
+    `favour` weighs the contrast in a marked foreground, which helps to choose the box and is no part of its score.
     """
     if scene.side == 0:
         return
     columns, scores = scene.columns, peak.scores
     for cell in range(columns * scene.rows):
         scores[cell] = UNSCORED
-    peak.count, peak.toll = 0, clamp(toll / template.unit, 0, 1e9)
+    peak.count, peak.toll, peak.favour = 0, clamp(toll / template.unit, 0, 1e9), clamp(favour / template.unit, 0, 1e8)
     middle = (scene.rows - scene.side) // 2 * columns + (columns - scene.side) // 2
     score_grid(peak, scene, template, middle, 0, 1)  # first, so that it wins a tie and a blank scene moves nothing
     score_grid(peak, scene, template, 0, MAX_CELLS, 2 if coarse else 1)
@@ -90,6 +95,8 @@ def search(peak: Peak, scene: Map, template: Template, coarse: int, toll: float)
             score_grid(peak, scene, template, box, 1, 1)
         best = best_box(peak, 2**31)
     peak.x, peak.y, peak.score = best % columns, best // columns, scores[best] * template.unit
+    if peak.favour:
+        peak.score -= favour * contrast(scene, peak.x, peak.y)
     if coarse:
         score_grid(peak, scene, template, best, 1, 1)
         if 0 < peak.x < columns - scene.side:

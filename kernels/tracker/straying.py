@@ -38,7 +38,7 @@ def find_in_past(svm: Learner, lesson: int, looks: Looks, template: Template, pe
     scene.columns, scene.rows, scene.side = svm.columns[slot], svm.rows[slot], SIDE
     copy(map_of(svm, slot), at(scene.cells, 0), scene.columns * scene.rows)
     match_recent_look(looks, template)
-    search(peak, scene, template, 1, 0.0)
+    search(peak, scene, template, 1, 0.0, 0.0)
     if max(abs(peak.x - svm.true_x[slot]), abs(peak.y - svm.true_y[slot])) > SIDE / 3:
         box = int(peak.y + 0.49) * scene.columns + int(peak.x + 0.49)
         looks.like_past_background = correlate(at(scene.cells, box * DEPTH), scene.columns, at(looks.recent, 0))[0]

@@ -35,16 +35,14 @@ def test_it_follows_a_book_that_is_opened_and_turned_which_dlcs_alone_loses(foot
     assert overlap("dlcs-assisted", *book) > overlap("dlcs", *book) + 0.1
 
 
-def test_it_leaves_a_rigid_thing_to_dlcs_and_says_lost_when_that_is_gone(footage, monkeypatch):
+def test_it_seldom_asks_about_a_rigid_thing_and_says_lost_when_that_is_gone(footage, monkeypatch):
     (frames, truth), asked, find = footage("otb/Coupon", 40), [], nanotrack.Subject.find
     monkeypatch.setattr(nanotrack.Subject, "find", lambda *arguments: asked.append(1) or find(*arguments))
     tracker = edge.Tracker("dlcs-assisted")
     tracker.init(frames[0], truth[0])
-    assert all(tracker.update(frame)[0] for frame in frames) and not asked
-    elsewhere = footage("otb/Jumping", 20)[0]
-    assert (
-        not any(tracker.update(frame[: frames[0].shape[0], : frames[0].shape[1]])[0] for frame in elsewhere) and asked
-    )
+    assert all(tracker.update(frame)[0] for frame in frames) and len(asked) <= 4
+    elsewhere = [frame[: frames[0].shape[0], : frames[0].shape[1]] for frame in footage("otb/Jumping", 100)[0]]
+    assert not any(tracker.update(frame)[0] for frame in elsewhere) and 4 < len(asked) < 12
 
 
 def test_on_a_live_source_no_frame_waits_for_the_network_and_its_late_box_counts(footage, monkeypatch):

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.follow.dlcs import MAX_CELLS
 from edge.geometry import iou
 from tests.tracker.scenes import Sensor, Stage, landscape, paste, started, thing, walk
 
@@ -256,3 +257,45 @@ def test_it_does_not_ride_off_on_a_slow_occluder(seed, speed):
         assert not found or iou(stage.tracker.box, box) > 0.2
         assert not (found and 110 < x < 135)
     assert all(stage.follows([box] * 10))
+
+
+@seeds
+def test_a_twin_that_comes_close_while_the_target_is_in_plain_view_is_not_jumped_to(seed):
+    stage = Stage(seed, BOX)
+    stage.follows([BOX] * 30)
+    twin = stage.sprite
+    for worn in np.linspace(0, 0.35, 60):  # the twin comes to look more like the target than that itself does
+        stage.sprite = cv2.addWeighted(twin, 1 - worn, thing(seed + 50), worn, 0)
+        stage.effect = lambda frame: paste(frame, twin, (104, 90, 40, 50))
+        assert all(stage.follows([BOX]))
+
+
+@seeds
+def test_a_target_that_walks_out_is_not_found_in_its_twin_who_stayed_behind(seed):
+    stage = Stage(seed, BOX, (640, 240), effect=lambda frame: paste(frame, thing(seed), (400, 90, 40, 50)))
+    stage.follows(walk(BOX, (-45, 90, 40, 50), 40))
+    assert not any(stage.show(None) for _ in range(100))
+
+
+@seeds
+def test_a_target_that_was_at_the_edge_is_found_in_the_middle_after_a_gap_in_the_frames(seed):
+    stage = Stage(seed, BOX)
+    stage.follows(walk(BOX, (-12, 90, 40, 50), 30))
+    assert all(stage.follows([(200, 60, 40, 50)] * 350)[-20:])
+
+
+def test_most_frames_take_a_glance_and_none_more_than_a_fixed_number_of_windows(monkeypatch):
+    stage, cells = Stage(0, BOX), []
+    kernels = stage.tracker._recovery.follower.kernels
+    observe = kernels.observe
+
+    def counting(*arguments):
+        observe(*arguments)
+        cells[-1] += arguments[3].columns * arguments[3].rows
+
+    monkeypatch.setattr(kernels, "observe", counting)
+    for box in [*walk(BOX, (200, 120, 40, 50), 100), *[None] * 30, *[BOX] * 30]:
+        cells.append(0)
+        stage.show(box)
+    assert np.median(cells[:100]) < MAX_CELLS / 4
+    assert max(cells) < 10 * MAX_CELLS

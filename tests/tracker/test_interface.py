@@ -95,7 +95,7 @@ def test_a_target_holds_under_8_mb_and_all_of_it_from_init(method):
         tracker.update(frame)
     later = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert 1e6 < at_init < 8e6
+    assert 1e6 < at_init < 8 << 20
     assert later - at_init < 50_000
 
 

@@ -58,7 +58,7 @@ def test_the_papers_colours_are_lab():
 def test_the_search_finds_the_best_dot_product(method):
     follower = started(landscape(0), (100, 100, 50, 40), method)._recovery.follower
     scene, peak, template = follower.scene, follower.peak, getattr(follower, "model", follower).template
-    follower.kernels.search(peak, scene, template, False, 0.0)
+    follower.kernels.search(peak, scene, template, False, 0.0, 0.0)
     cells = native.view(scene.cells)[: scene.rows * scene.columns * 16].reshape(scene.rows, -1, 16).astype(int)
     weights = native.view(template.weights)[: scene.side**2 * 16].reshape(scene.side, -1, 16)
     scores = np.einsum(
@@ -85,6 +85,10 @@ def test_no_number_makes_a_map_larger_than_its_memory(floats, ints):
     assert 0 < follower.patch.width * follower.patch.height * 4 <= len(follower.patch.pixels)
     kernels.observe(follower.frame, follower.patch, follower.scratch, scene, *floats, *ints)
     assert 0 < scene.columns * scene.rows * 16 <= len(scene.cells)
+    kernels.cut_view(scene, *floats[:2], follower.view)
+    follower.outline.mark(scene, follower.model.palette)
+    assert -1.01 < kernels.contrast(scene, *floats[:2]) < 1.01
+    follower.outline.start(scene, *floats[:2], follower.model.palette, 0.5)
     kernels.learn(follower.svm, scene, follower.view, *floats[:2], 2, 2)
     kernels.explore(follower.svm, ints[0])
     assert 0 < follower.svm.vectors <= 101
