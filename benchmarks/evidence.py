@@ -3,19 +3,20 @@
 The tracker follows cuts of `tracking/otb` and `tracking/other`. Now and then it is also asked for its best box in the
 true frame, and in one where other scenery covers the target: with its present model, with an old one as after a loss,
 and with one that has just seen the cover, as when an occluder comes slowly. A logistic regression tells the target from
-the rest.
+the rest. A second one does so on grey copies.
 """
 
 import sys
 from itertools import islice
 from pathlib import Path
 
+import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import edge
-from edge.follow.appearance import RECENT_RATE, USUAL_RATE, WEIGHTS, Appearance, Cues
+from edge.follow.appearance import IN_GREY, RECENT_RATE, USUAL_RATE, Appearance, Cues
 from edge.follow.dlcs import EARLY_FRAMES
 from edge.geometry import around, centre, iou
 from edge_tools.tracking.datasets import find_sequences, open_footage
@@ -23,12 +24,12 @@ from edge_tools.tracking.datasets import find_sequences, open_footage
 CUT_FRAMES, CUTS = 150, 4  # of each sequence, each played forwards, and backwards at twice the speed
 OLD_FRAMES = 60
 SWEPT = 8  # windows elsewhere, of which the most like the target is kept, as in a search for a lost one
-PRIOR_ODDS = 2  # that a box that is asked about holds the target
 HIT, MISS = 0.35, 0.1  # overlaps; a box between them is left out
 
 
-def cuts_of(sequence):
+def cuts_of(sequence, grey):
     frames = [image for image, _ in islice(filter(None, open_footage(sequence.footage)), CUTS * CUT_FRAMES)]
+    frames = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)[:, :, None] for frame in frames] if grey else frames
     for start in range(0, len(frames), CUT_FRAMES):
         forwards = range(start, min(start + CUT_FRAMES, len(frames), len(sequence.truth)))
         for order in forwards, forwards[::-2]:
@@ -54,7 +55,7 @@ def ask(dlcs, model, frame, place, truth):
         yield overlap >= HIT, *model.cues(dlcs.view, model.drop(dlcs.peak.score), dlcs.contrast)
 
 
-def examples(cut, dice):
+def examples(cut, dice, slow_share):
     tracker = edge.Tracker()
     tracker.init(*cut[0])
     dlcs = tracker.hand_over().follower
@@ -67,12 +68,13 @@ def examples(cut, dice):
             for model in dlcs.model, old:
                 yield from ask(dlcs, model, frame, place, truth)
                 yield from ask(dlcs, model, painted, place, None)
-            fooled.copy(dlcs.model)
-            dlcs.kernels.remember(fooled.looks, dlcs.view, USUAL_RATE, RECENT_RATE)
-            yield from ask(dlcs, fooled, painted, place, None)
+            if dice.random() < slow_share:
+                fooled.copy(dlcs.model)
+                dlcs.kernels.remember(fooled.looks, dlcs.view, USUAL_RATE, RECENT_RATE)
+                yield from ask(dlcs, fooled, painted, place, None)
             places = dice.uniform(0, painted.shape[1::-1], (SWEPT, 2)).tolist()
             swept = [row for place in places for row in ask(dlcs, old, painted, place, None)]
-            yield from sorted(swept, key=lambda row: np.dot(WEIGHTS, row[1:]))[-1:]
+            yield from sorted(swept, key=lambda row: np.dot(IN_GREY, row[1:]))[-1:]
         found, box = tracker.update(frame)
         if not found or iou(box, truth) < HIT:
             return
@@ -81,21 +83,30 @@ def examples(cut, dice):
 def fit(videos):
     """Each video counts the same, and so do the target and the rest."""
     rows, weights = np.vstack(videos), np.concatenate([np.full(len(rows), 1000 / len(rows)) for rows in videos])
-    return LogisticRegression(C=100, class_weight="balanced", max_iter=1000).fit(rows[:, 1:], rows[:, 0], weights)
+    return LogisticRegression(C=100, class_weight="balanced", max_iter=1000, fit_intercept=False).fit(
+        rows[:, 1:], rows[:, 0], weights
+    )
+
+
+def report(name, sequences, grey, slow_share, prior_odds, scale):
+    """The odds are for the target, and evidence is `scale` times their logarithm."""
+    dice = np.random.default_rng(0)
+    videos = [[row for cut in cuts_of(it, grey) for row in examples(cut, dice, slow_share)] for it in sequences]
+    videos = [np.array(rows) for rows in videos if rows]
+    for half, fitted, checked in ("even", videos[::2], videos[1::2]), ("odd", videos[1::2], videos[::2]):
+        model, rows = fit(fitted), np.vstack(checked)
+        area = roc_auc_score(rows[:, 0], model.decision_function(rows[:, 1:]))
+        print(f"From the {half} videos, {(scale * model.coef_[0]).round(2)}: ROC area {area:.3f} on the others")
+    weights = fit(videos).coef_[0]
+    weights[-1] += np.log(prior_odds)
+    print(f"{name} = {Cues(*(scale * weights).round(2).tolist())}")
 
 
 def main():
-    dice, data = np.random.default_rng(0), Path(sys.argv[1])
-    sequences = [sequence for name in ("otb", "other") for sequence in find_sequences(data / "tracking" / name)]
-    videos = [np.array([row for cut in cuts_of(sequence) for row in examples(cut, dice)]) for sequence in sequences]
-    videos = [rows for rows in videos if len(rows)]
-    for name, fitted, checked in ("even", videos[::2], videos[1::2]), ("odd", videos[1::2], videos[::2]):
-        model, rows = fit(fitted), np.vstack(checked)
-        area = roc_auc_score(rows[:, 0], model.decision_function(rows[:, 1:]))
-        print(f"From the {name} videos, {(2 * model.coef_[0]).round(2)}: ROC area {area:.3f} on the others")
-    model = fit(videos)
-    *weights, bias = (2 * np.append(model.coef_, model.intercept_ + np.log(PRIOR_ODDS))).round(2).tolist()
-    print(f"WEIGHTS, BIAS = {Cues(*weights)}, {bias}")
+    sequences = [it for name in ("otb", "other") for it in find_sequences(Path(sys.argv[1], "tracking", name))]
+    report("IN_COLOUR", sequences, grey=False, slow_share=1, prior_odds=2, scale=2)
+    # Without colours only the recent look keeps a thing that bends, and many slow covers would take its weight away.
+    report("IN_GREY", sequences, grey=True, slow_share=0.1, prior_odds=5, scale=1)
 
 
 if __name__ == "__main__":

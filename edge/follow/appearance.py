@@ -19,13 +19,17 @@ class Cues(NamedTuple):
     """Of a box, each relative to this target."""
 
     like_usual: float  # the correlation with its usual look
+    like_recent: float  # and with that of the last few frames
     drop: float  # of the SVM's score
     shift: float  # of the mean colour and texture
     contrast: float  # how much it stands out by the target's colours
+    one: float = 1.0
 
 
-# Evidence is twice the log odds of "the target, or the best box without it", as fitted by `make fit-evidence`.
-WEIGHTS, BIAS = Cues(like_usual=14.81, drop=9.33, shift=-0.13, contrast=15.28), -2.80
+# Evidence is a logistic regression of "the target, or the best box without it": see `make fit-evidence`.
+# The two sets of weights are mixed as far as colours tell the target from its surroundings.
+IN_COLOUR = Cues(like_usual=14.08, like_recent=1.17, drop=10.09, shift=-0.11, contrast=15.01, one=-2.97)
+IN_GREY = Cues(like_usual=4.47, like_recent=5.82, drop=4.32, shift=-0.35, contrast=3.35, one=0.5)
 
 
 class Appearance:
@@ -38,7 +42,7 @@ class Appearance:
         )
         self.template.spread[:] = SPREAD
         self.frames = self.lessons = 0  # seen by this model, and by the SVM
-        self.across = self.down = 1.0  # the box's sides, against those given
+        self.across = self.down = 1.0  # the box's sides, against those at the start
         self.score = self.height = self.likeness = 0.0  # the usual peak, its height over the floor, and like_usual
         self.contrast = 0.0  # the usual one
 
@@ -46,18 +50,14 @@ class Appearance:
         for mine, theirs in zip(self._records, other._records, strict=True):
             ctypes.memmove(ctypes.byref(mine), ctypes.byref(theirs), ctypes.sizeof(mine))
         self.frames, self.lessons, self.across, self.down = other.frames, other.lessons, other.across, other.down
-        self.score, self.height, self.likeness, self.contrast = (
-            other.score,
-            other.height,
-            other.likeness,
-            other.contrast,
-        )
+        self.score, self.height = other.score, other.height
+        self.likeness, self.contrast = other.likeness, other.contrast
 
     def start(self, svm: Any, scene: Any, view: Any, peak: Any, template_rate: float, contrast: float) -> None:
         self.kernels.make_template(self.template, svm, template_rate, LATEST_SHARE)
         self.kernels.remember(self.looks, view, 1.0, 1.0)
         self.kernels.search(peak, scene, self.template, True, 0.0, 0.0)
-        self.frames, self.lessons, self.across, self.down = 1, svm.lessons, 1.0, 1.0
+        self.frames, self.lessons = 1, svm.lessons
         self.score, self.height, self.likeness, self.contrast = peak.score, peak.score - peak.floor, 0.75, contrast
 
     def update(self, svm: Any, view: Any, score: float, height: float, contrast: float) -> None:
@@ -86,8 +86,9 @@ class Appearance:
         self.kernels.compare(looks, view)
         usual = looks.like_usual / min(max(self.likeness, 0.2), STEADIEST)
         colours = self.colourfulness * (min(contrast, self.contrast) - CHANCE_CONTRAST)
-        return usual, min(drop, 0.1), looks.shift, colours
+        return usual, looks.like_recent, min(drop, 0.1), looks.shift, colours, 1.0
 
     def evidence(self, view: Any, drop: float, contrast: float) -> float:
-        overall = sum(map(mul, WEIGHTS, self.cues(view, drop, contrast)), BIAS)
+        cues, share = self.cues(view, drop, contrast), self.colourfulness
+        overall = share * sum(map(mul, IN_COLOUR, cues)) + (1 - share) * sum(map(mul, IN_GREY, cues))
         return float(max(overall, EDGE_EVIDENCE * (self.looks.edges_like_recent - SAME_EDGES)))

@@ -38,6 +38,7 @@ NUDGE = 0.3  # of the fit's shift
 MAX_GROWTH = 0.06  # a frame
 VAGUE_FIT = 9000.0  # the weight at which a fit is half believed
 VAGUE_GROWTH = 0.001  # for the rest, since vague fits lean small
+CLEAR_CONTRAST = 0.4  # with less as a rule, the silhouette takes in its neighbours and its shape is not believed
 SHAPE_PULL = 0.03  # a frame, back to the shape that was given, while a moving camera hides the true one
 
 EARLY_SLACK, EARLY_FRAMES = 8.0, 15  # evidence given free while the usual look rests on few frames
@@ -58,6 +59,8 @@ class Dlcs(Follower):
         self._summary = native.view(self.model.looks.summary)
 
     def start(self, box: Box) -> None:
+        self.place(box)
+        self.model.across = self.model.down = 1.0
         self._frame_up(box)
         self.kernels.start_learning(self.svm, self.scene, SPACING, KAPPA, NEAR_COST)
         self._learn_afresh(1.0)
@@ -72,7 +75,6 @@ class Dlcs(Follower):
         kernels.learn(self.svm, self.scene, self.view, self.reach_x, self.reach_y, 2 * EXPLORATIONS, REVISITS)
         kernels.compare(model.looks, self.view)
         kernels.search(peak, self.scene, model.template, True, 0.0, 0.0)
-        model.across = model.down = 1.0
         model.update(self.svm, self.view, peak.score, peak.score - peak.floor, model.contrast)
 
     def look(self) -> NDArray[np.float32]:
@@ -105,7 +107,7 @@ class Dlcs(Follower):
         self.kernels.learn(self.svm, self.scene, self.view, peak.x, peak.y, explorations, REVISITS)
         if not self.glanced:
             if self.outline:
-                stands_out = self.contrast > CHANCE_CONTRAST
+                stands_out = self.contrast > CHANCE_CONTRAST and model.contrast > CLEAR_CONTRAST
                 if stretch := self.outline.stretch(self.scene, peak.x, peak.y, model.palette, stands_out):
                     self._resize(_exp(stretch), _exp(-stretch))
             height = peak.score - peak.floor
@@ -184,7 +186,7 @@ class Dlcs(Follower):
         belief = fit.weight / (fit.weight + VAGUE_FIT)
         growth, stretch = min(max(belief * fit.grow + (1 - belief) * VAGUE_GROWTH, -MAX_GROWTH), MAX_GROWTH), 0.0
         if self.outline:
-            across, down = self.model.across, self.model.down
+            across, down = self.model.across, self.model.down * self._given_stretch
             stretch = SHAPE_PULL * (1 - self.outline.stillness) * (down - across) / (down + across)
         self._resize(_exp(growth + stretch), _exp(growth - stretch))
 
@@ -207,6 +209,9 @@ class Dlcs(Follower):
         self._glance_penalty = self._penalty * (GLANCE_REACH / reach) * (GLANCE_REACH / reach)
 
     def _frame_up(self, box: Box) -> None:
+        model = self.model
+        model.across, model.down = model.across * box[2] / self.width, model.down * box[3] / self.height
+        self._given_stretch = model.across / model.down
         self.place(box)
         self._gone = max(GONE, self.outside(self.x, self.y) + GONE / 2)  # it may have begun half outside
         w, h = (

@@ -42,7 +42,7 @@ class DoubtingRecovery(Recovery):
 
     def __init__(self, follower: Dlcs) -> None:
         super().__init__(follower)
-        self._trusted = Appearance(follower.kernels)
+        self._trusted, self._confirmed = Appearance(follower.kernels), Appearance(follower.kernels)
         self._matcher = follower.kernels.new("Template")
         self._doubting = False
         self._checks = self._here_and_there()  # where the trusted model looks next
@@ -58,20 +58,29 @@ class DoubtingRecovery(Recovery):
         super().start(box)
         self._usual_evidence, self._identity = SURE, Identity(self.follower.workspace, box)
         self._trust()
+        self.confirm()
 
     def correct(self, box: Box) -> None:
         super().correct(box)
         self._trust()
+        self.confirm()
+
+    def confirm(self) -> None:
+        self._confirmed.copy(self.follower.model)
+
+    def retract(self) -> None:
+        self._trusted.copy(self._confirmed)
+        self._go_back()
+        self._on_probation = True
+        self.lose()
 
     def suggest(self, box: Box) -> None:
         """Take a box that may be wrong. It does not end a doubt, so the saved model can still take over."""
-        if not self._doubting:
+        if self._doubting:
+            super().correct(box)
+            self._doubt_began = self.follower.model.frames
+        else:
             self.correct(box)
-            return
-        dlcs, trusted = self.follower, self._trusted
-        w, h = dlcs.sides_of(trusted)
-        super().correct(box)
-        trusted.across, trusted.down, self._doubt_began = w / dlcs.width, h / dlcs.height, dlcs.model.frames
 
     def take(self, proposal: Proposal) -> None:
         self._on_probation |= self.lost_frames >= GLIMPSE

@@ -22,7 +22,7 @@ class Search(Enum):
 
 
 class Proposal(NamedTuple):
-    evidence: float  # the log odds that the box holds the target
+    evidence: float  # that the box holds the target, on a scale of log odds
     x: float  # its centre
     y: float
     scale: float  # against the follower's present size

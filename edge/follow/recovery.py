@@ -63,6 +63,13 @@ class Recovery:
         self.follower.correct(box)
         self.lost_frames, self._lead, self.confidence = 0, None, 1.0
 
+    def confirm(self) -> None:
+        """Something else, such as a detector, agrees with the present box."""
+
+    def retract(self) -> None:
+        """Something else knows that the present box is wrong."""
+        self.lose()
+
     def rescale(self, x_factor: float, y_factor: float) -> None:
         self.follower.rescale(x_factor, y_factor)
         self._sweep, self._lead = self.windows(), None

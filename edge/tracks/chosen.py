@@ -1,10 +1,12 @@
 """A thing that a person chose. Nothing else may know what it is, so its own tracker follows it and searches for it."""
 
+from edge.follow.colours import Colours
 from edge.follow.recovery import Recovery
 from edge.follow.recovery import State as Following
 from edge.geometry import Box, Image, Size, centre, iou, touches_edge
+from edge.tracks.association import STRANGER
 from edge.tracks.kalman import Kalman
-from edge.tracks.life import is_deserted
+from edge.tracks.life import MISSED_S, MISSES, is_deserted
 from edge.tracks.track import FOLLOWER_ERROR, Origin, State, Track
 
 GOOD_IOU = 0.75  # with a detection; higher corrects more often, so that the box takes on the detector's jitter
@@ -23,6 +25,8 @@ class ChosenTrack(Track):
         recovery, was_lost = self.recovery, self.state is not State.TRACKING
         if (workspace := recovery.follower.workspace).image is not image:  # one that was handed over has its own
             workspace.see(image)
+        if not was_lost and self._is_on_background():
+            recovery.retract()
         recovery.follow()
         self.confidence = recovery.confidence
         if recovery.state is Following.LOST:
@@ -37,6 +41,14 @@ class ChosenTrack(Track):
         self.filter.update_centre(*centre(box), FOLLOWER_ERROR)
         self.state, self.box, self.seen_at = State.TRACKING, box, self.time
 
+    def _is_on_background(self) -> bool:
+        """It was detected and stood out. Now it does neither, and the box has lost its colours."""
+        has_faded = self.stood_out and self.support is not None and not self.stands_out
+        is_missed = self.hits > 1 and self.misses >= MISSES and self.time - self.measured_at > MISSED_S
+        if not (self.colours and is_missed and has_faded):
+            return False
+        return self.colours.palette_likeness(Colours(self.recovery.follower.workspace, self.box)) < STRANGER
+
     def disowns(self, box: Box) -> bool:
         return self.recovery.strangeness(box) > DETECTED
 
@@ -45,6 +57,8 @@ class ChosenTrack(Track):
             self.recovery.correct(box)
             self.state, self.box, self.confidence = State.TRACKING, box, self.recovery.confidence
             self.filter.x, self.filter.y = centre(box)
+        else:
+            self.recovery.confirm()
         self.seen_at = self.measured_at = self.time
 
     def settle(self, forget_s: float) -> None:

@@ -353,3 +353,19 @@ def test_a_late_detection_does_not_bring_back_a_chosen_thing_that_has_gone_since
     stage.tracks.advance(stage.draw(), stage.time + 0.05)
     stage.tracks.observe(late)
     assert stage.boxes() == {1: None}
+
+
+def test_a_chosen_box_that_has_strayed_onto_the_background_is_lost_and_goes_back_to_its_own(stage):
+    tracker = edge.Tracker()
+    for _ in range(5):
+        stage.step(dressed(stage), [])
+    stage.step(there := dressed(stage, (B, RED)), [])
+    tracker.init(there, B)
+    stage.tracks.track(B, recovery := tracker.hand_over())
+    for _ in range(10):
+        stage.step(there, [(*B, 0.9)])
+    stage.step(dressed(stage), [])
+    recovery.suggest(C)
+    recovery._trust()  # it is sure of the background there
+    assert [stage.step(dressed(stage), [])[1] is None for _ in range(40)][9:] == [True] * 31
+    assert iou([stage.step(there, []) for _ in range(5)][-1][1], B) > 0.6

@@ -13,7 +13,7 @@ from edge_tools.tracking.scores import average, evaluate
         ("other", "dlcs", 0.56),
         ("absent", "dlcs", 0.55),
         ("otb", "dlcs-paper", 0.55),
-        ("otb", "scale-dlcs-paper", 0.57),
+        ("other", "scale-dlcs-paper", 0.45),
     ],
 )
 def test_success_counting_lost_frames_as_misses(data, folder, method, floor):

@@ -30,9 +30,9 @@ def overlap(method, frames, truth):
     return np.mean([tracker.update(frame)[0] * iou(tracker.box, box) for frame, box in zip(frames, truth, strict=True)])
 
 
-def test_it_follows_a_book_that_is_opened_and_turned_which_dlcs_alone_loses(footage):
-    book = footage("other/vot-book")
-    assert overlap("dlcs-assisted", *book) > overlap("dlcs", *book) + 0.1
+def test_it_keeps_to_a_bag_in_the_wind_better_than_dlcs_alone(footage):
+    bag = footage("other/vot-bag")
+    assert overlap("dlcs-assisted", *bag) > overlap("dlcs", *bag) + 0.1
 
 
 def test_it_seldom_asks_about_a_rigid_thing_and_says_lost_when_that_is_gone(footage, monkeypatch):
