@@ -22,9 +22,10 @@ from edge.sources.demo import Scene
 
 FRAMES, PASSES = 40, 10  # a short clip played there and back, so that a small board can hold it
 STAGES = {
-    "sample and features": ("observe", "sample", "describe_as_paper"),
+    "sample and features": ("observe", "sample", "cut_view", "describe_as_paper"),
     "search": ("search",),
-    "confidence": ("compare", "remember", "find_in_past"),
+    "confidence": ("compare", "remember", "find_in_past", "measure_colours", "least_likeness", "blend_colours"),
+    "foreground": ("mark_foreground", "contrast", "segment", "learn_palette", "learn_backdrop", "measure_stretch"),
     "size": ("fit_size",),
     "learn": ("learn", "make_template", "cut_box", "unlearn"),
 }
