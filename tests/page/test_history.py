@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import time
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -150,9 +151,12 @@ def test_from_any_moment_each_step_is_one_frame_with_the_picture_that_stands_for
 
 
 def children():
-    tasks = Path("/proc/self/task").iterdir()
-    pids = [pid for task in tasks if (task / "children").exists() for pid in (task / "children").read_text().split()]
-    return [int(pid) for pid in pids if b"edge.page.archive" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    found = []
+    for task in Path("/proc/self/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # a thread or a child may end meanwhile
+            pids = (task / "children").read_text().split()
+            found += [int(pid) for pid in pids if b"edge.page.archive" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    return found
 
 
 def test_the_log_is_read_by_a_process_that_comes_when_asked_and_goes_again(camera, walk, fetch, until, monkeypatch):
