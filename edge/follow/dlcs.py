@@ -41,7 +41,7 @@ VAGUE_GROWTH = 0.001  # for the rest, since vague fits lean small
 CLEAR_CONTRAST = 0.4  # with less as a rule, the silhouette takes in its neighbours and its shape is not believed
 SHAPE_PULL = 0.03  # a frame, back to the shape that was given, while a moving camera hides the true one
 
-EARLY_SLACK, EARLY_FRAMES = 8.0, 15  # evidence given free while the usual look rests on few frames
+EARLY_SLACK, EARLY_FRAMES = 8.0, 15  # evidence given free at the start, while the usual look rests on few frames
 
 
 class Dlcs(Follower):
@@ -93,7 +93,7 @@ class Dlcs(Follower):
         if expected := self._look_ahead(self.outline, x, y, scale):
             return expected
         evidence, x, y, scale = self.propose_with(model, x, y, scale, self._penalty, False)
-        return Proposal(evidence + EARLY_SLACK * max(1 - model.frames / EARLY_FRAMES, 0), x, y, scale)
+        return Proposal(evidence + EARLY_SLACK * max(1 - model.lessons / EARLY_FRAMES, 0), x, y, scale)
 
     def commit(self, proposal: Proposal) -> None:
         model, peak, height = self.model, self.peak, self.model.height
