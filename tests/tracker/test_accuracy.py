@@ -12,7 +12,7 @@ from edge_tools.tracking.scores import average, evaluate
         ("otb", "dlcs", 0.63),
         ("other", "dlcs", 0.56),
         ("absent", "dlcs", 0.55),
-        ("otb", "dlcs-paper", 0.55),
+        ("other", "dlcs-paper", 0.42),
         ("other", "scale-dlcs-paper", 0.45),
     ],
 )
