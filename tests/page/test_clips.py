@@ -111,7 +111,8 @@ def test_a_full_disk_is_reported_and_clips_resume(tmp_path, until, monkeypatch):
         assert until(lambda: output.problems) == ["clips are not being saved: No space left on device"]
     feed(output, range(60, 120), events=[100])
     output.close()
-    assert not output.problems and times_in(tmp_path)[0] == pytest.approx(9)
+    later = [time for time in times_in(tmp_path) if time > 6]  # the first clip's end may have come after the room did
+    assert not output.problems and later[0] == pytest.approx(9)
 
 
 def test_the_recent_pictures_are_bounded_in_bytes_though_time_stands_still():
