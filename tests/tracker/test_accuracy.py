@@ -12,8 +12,8 @@ from edge_tools.tracking.scores import average, evaluate
         ("otb", "dlcs", 0.63),
         ("other", "dlcs", 0.56),
         ("absent", "dlcs", 0.55),
-        ("other", "dlcs-paper", 0.42),
-        ("other", "scale-dlcs-paper", 0.45),
+        ("otb", "dlcs-paper", 0.55),
+        ("otb", "scale-dlcs-paper", 0.57),
     ],
 )
 def test_success_counting_lost_frames_as_misses(data, folder, method, floor):
